@@ -1,0 +1,25 @@
+package io.windlass.expectations;
+
+/** What a watch or a read showed of one object. */
+public record Sighting(Child child, String uid, String version, State state) {
+    /** How far the object is in its life. */
+    public enum State {
+        /** It exists and has no deletion timestamp. */
+        LIVE,
+        /** It exists and has a deletion timestamp. */
+        TERMINATING,
+        /** It no longer exists. */
+        GONE
+    }
+
+    boolean fulfils(Expectation expectation) {
+        if (expectation instanceof Expectation.Update update) {
+            return uid.equals(update.uid()) && (state == State.GONE || !version.equals(update.fromVersion()));
+        }
+        if (expectation instanceof Expectation.Deletion deletion) {
+            return uid.equals(deletion.uid()) && state != State.LIVE;
+        }
+        // A terminating namesake may be the predecessor, so it never stands for the creation.
+        return state == State.LIVE;
+    }
+}
