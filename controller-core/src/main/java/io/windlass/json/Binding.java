@@ -1,0 +1,36 @@
+package io.windlass.json;
+
+import java.util.function.Function;
+
+/** How one Java type is read from and written to a tree. */
+interface Binding {
+    Object read(Json json);
+
+    Json write(Object value);
+
+    static <T> Binding of(Class<T> type, Function<Json, T> reader, Function<T, Json> writer) {
+        return new Binding() {
+            @Override
+            public Object read(Json json) {
+                return reader.apply(json);
+            }
+
+            @Override
+            public Json write(Object value) {
+                return writer.apply(type.cast(value));
+            }
+        };
+    }
+
+    /** The value itself stays out of the message: it may be a secret. */
+    static JsonException mismatch(String expected, Json found) {
+        String actual = found instanceof JsonObject
+                ? "an object"
+                : found instanceof JsonArray
+                        ? "a list"
+                        : found instanceof Json.Text
+                                ? "a string"
+                                : found instanceof Json.Numeric ? "a number" : found.toString();
+        return new JsonException("expected " + expected + " but found " + actual, null);
+    }
+}

@@ -1,0 +1,54 @@
+package io.windlass.json;
+
+import com.google.common.primitives.Primitives;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Converts between JSON trees and Java types: records, client-java's models and other classes with a constructor
+ * without parameters.
+ *
+ * <ul>
+ *   <li>A field is named as in Java, or by Gson's {@code SerializedName}. An enum constant is named by that annotation,
+ *       or by its {@code toString}.
+ *   <li>Reading passes over fields that the type lacks. An absent list or map reads as empty; in a record it is
+ *       immutable. An absent primitive reads as zero or false, and anything else as null.
+ *   <li>Writing leaves out what was not set: null, and a field that is an empty list or map. A component of type
+ *       {@link JsonObject} is written as it is.
+ *   <li>Times are written in UTC. An {@code Instant} is cut to the second, as Kubernetes stores it.
+ * </ul>
+ *
+ * <p>Safe for any thread.
+ */
+public final class Codec {
+    private Codec() {}
+
+    /**
+     * Reads a tree as {@code type}. Each call gives a new copy of anything mutable.
+     *
+     * @throws JsonException if a value does not fit, naming its path
+     */
+    public static <T> T decode(Json json, Class<T> type) {
+        return Primitives.wrap(type).cast(Bindings.of(type).read(json));
+    }
+
+    /** Writes any supported value as a tree. */
+    public static Json encode(Object value) {
+        return Bindings.ofValue(value).write(value);
+    }
+
+    /**
+     * Writes a record, model or map as an object.
+     *
+     * @throws JsonException if the value is written as anything else
+     */
+    public static JsonObject encodeObject(Object value) {
+        return decode(encode(value), JsonObject.class);
+    }
+
+    /** Writes one field of a record or model, without the cost of the others. Returns null if it is unset. */
+    public static @Nullable Json encodeField(Object value, String name) {
+        return Bindings.ofValue(value) instanceof ObjectBinding binding
+                ? binding.writeField(value, name)
+                : encodeObject(value).get(name);
+    }
+}

@@ -1,0 +1,111 @@
+package io.windlass.json;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which fields of an object are kept as it is decoded. A path is dotted keys, and passes through lists:
+ * {@code spec.containers.env} names the {@code env} of every container.
+ *
+ * <p>Trimming never costs a field in the cluster: an update that touches a trimmed part reads the whole object first.
+ */
+public final class Trim {
+    /** Keeps everything. */
+    public static final Trim NOTHING = new Trim(true, Map.of());
+
+    private static final Trim EVERYTHING = new Trim(false, Map.of());
+
+    private final boolean keepsOthers;
+    private final Map<String, Trim> named;
+
+    private Trim(boolean keepsOthers, Map<String, Trim> named) {
+        this.keepsOthers = keepsOthers;
+        this.named = named;
+    }
+
+    /** Keeps everything but these paths. */
+    public static Trim dropping(String... paths) {
+        return NOTHING.andDropping(paths);
+    }
+
+    /** Keeps only these paths, besides {@code apiVersion}, {@code kind} and {@code metadata}. */
+    public static Trim keeping(String... paths) {
+        Trim trim = new Trim(false, Map.of("apiVersion", NOTHING, "kind", NOTHING, "metadata", NOTHING));
+        for (String path : paths) {
+            trim = trim.set(List.of(path.split("\\.")), NOTHING);
+        }
+        return trim;
+    }
+
+    /** Returns a copy that drops these paths too. */
+    public Trim andDropping(String... paths) {
+        Trim trim = this;
+        for (String path : paths) {
+            trim = trim.set(List.of(path.split("\\.")), EVERYTHING);
+        }
+        return trim;
+    }
+
+    private Trim set(List<String> path, Trim leaf) {
+        if (path.isEmpty()) {
+            return leaf;
+        }
+        Map<String, Trim> changed = new HashMap<>(named);
+        changed.put(path.get(0), inner(path.get(0)).set(path.subList(1, path.size()), leaf));
+        return new Trim(keepsOthers, Map.copyOf(changed));
+    }
+
+    private Trim inner(String key) {
+        return named.getOrDefault(key, keepsOthers ? NOTHING : EVERYTHING);
+    }
+
+    /** Returns what applies inside the field, or null if the field is dropped. */
+    @Nullable
+    Trim below(String key) {
+        if (keepsAll()) {
+            return this;
+        }
+        Trim inner = inner(key);
+        return !inner.keepsOthers && inner.named.isEmpty() ? null : inner;
+    }
+
+    private boolean keepsAll() {
+        return keepsOthers && named.isEmpty();
+    }
+
+    /** Returns the object without the dropped fields. */
+    public JsonObject apply(JsonObject object) {
+        if (keepsAll()) {
+            return object;
+        }
+        JsonObject kept = object;
+        for (int i = 0; i < object.keys.length; i++) {
+            Trim inner = below(object.keys[i]);
+            kept = kept.with(object.keys[i], inner == null ? null : inner.applyToValue(object.values[i]));
+        }
+        return kept;
+    }
+
+    private Json applyToValue(Json value) {
+        if (value instanceof JsonObject object) {
+            return apply(object);
+        }
+        return value instanceof JsonArray array && !keepsAll() ? array.map(this::applyToValue) : value;
+    }
+
+    /** Returns whether the two trimmed values differ in a place where the whole object may hold more. */
+    public boolean hidesChange(@Nullable Json before, @Nullable Json after) {
+        if (keepsAll() || Objects.equals(before, after)) {
+            return false;
+        }
+        if (!(before instanceof JsonObject old) || !(after instanceof JsonObject changed)) {
+            return true;
+        }
+        return Stream.concat(old.keys().stream(), changed.keys().stream())
+                .anyMatch(key -> inner(key).hidesChange(old.get(key), changed.get(key)));
+    }
+}

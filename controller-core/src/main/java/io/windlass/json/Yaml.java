@@ -1,0 +1,130 @@
+package io.windlass.json;
+
+import com.google.common.io.CharStreams;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringWriter;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.List;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/**
+ * Reads YAML or JSON as people save it: several documents, comments, anchors, a byte order mark, UTF-16 and CRLF.
+ *
+ * <p>Input is limited to 8 MiB, 100 levels of nesting and 500,000 values once aliases are expanded.
+ */
+public final class Yaml {
+    private static final int MAX_BYTES = 8 << 20;
+
+    private Yaml() {}
+
+    /**
+     * One document of a file.
+     *
+     * @param line where it starts, counted from 1
+     */
+    public record Document(Json value, int line) {}
+
+    /**
+     * Reads every document that is not empty. The stream is left open.
+     *
+     * @throws JsonException if the input is malformed or over a limit, with the line and the cause
+     */
+    public static List<Document> documents(InputStream in) throws IOException {
+        byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+        if (bytes.length > MAX_BYTES) {
+            throw new JsonException("the input is over the limit of " + (MAX_BYTES >> 20) + " MiB", null);
+        }
+        try {
+            return documents(CharStreams.toString(new UnicodeReader(new ByteArrayInputStream(bytes))));
+        } catch (CharacterCodingException e) {
+            throw new JsonException("the input is not UTF-8 or UTF-16 text: save it as UTF-8", e);
+        }
+    }
+
+    /**
+     * Reads every document that is not empty.
+     *
+     * @throws JsonException if the text is malformed or over a limit, with the line and the cause
+     */
+    public static List<Document> documents(String text) {
+        if (text.stripLeading().startsWith("{")) {
+            try {
+                // JSON may be indented with tabs and may escape a slash. YAML allows neither.
+                return List.of(new Document(Json.parse(text), 1));
+            } catch (JsonException notJson) {
+                // It may be YAML's flow style, and if not, the YAML parser names the line.
+            }
+        }
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(MAX_BYTES);
+        options.setNestingDepthLimit(YamlNodes.MAX_DEPTH);
+        options.setMaxAliasesForCollections(YamlNodes.MAX_VALUES);
+        YamlNodes nodes = new YamlNodes();
+        List<Document> documents = new ArrayList<>();
+        try {
+            for (Node node : nodes.compose(text, options)) {
+                Json value = nodes.convert(node);
+                if (!value.equals(Json.Literal.NULL)) {
+                    documents.add(new Document(value, node.getStartMark().getLine() + 1));
+                }
+            }
+        } catch (MarkedYAMLException e) {
+            // The parser's own message quotes the line, which may hold a secret.
+            String context = e.getContext() == null ? "" : " " + e.getContext();
+            throw new JsonException(
+                    "line " + (e.getProblemMark().getLine() + 1) + ": " + e.getProblem() + context, null);
+        } catch (YAMLException e) {
+            throw new JsonException(String.valueOf(e.getMessage()), e);
+        }
+        return List.copyOf(documents);
+    }
+
+    /**
+     * Reads Kubernetes objects: each document, or the items of one that is a {@code List}.
+     *
+     * @throws JsonException if the text is malformed or a document is not an object
+     */
+    public static List<JsonObject> objects(String text) {
+        return objects(documents(text));
+    }
+
+    /**
+     * Reads Kubernetes objects as {@link #objects(String)} does. The stream is left open.
+     *
+     * @throws JsonException if the input is malformed or a document is not an object
+     */
+    public static List<JsonObject> objects(InputStream in) throws IOException {
+        return objects(documents(in));
+    }
+
+    private static List<JsonObject> objects(List<Document> documents) {
+        List<JsonObject> objects = new ArrayList<>();
+        for (Document document : documents) {
+            if (!(document.value() instanceof JsonObject object)) {
+                throw Binding.mismatch("an object", document.value()).under("line " + document.line());
+            }
+            boolean isList = object.string("kind").endsWith("List") && object.has("items");
+            objects.addAll(isList ? object.array("items").objects() : List.of(object));
+        }
+        return List.copyOf(objects);
+    }
+
+    /** Writes one document in block style. */
+    public static String print(Json value) {
+        DumperOptions options = new DumperOptions();
+        options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
+        options.setSplitLines(false);
+        options.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
+        StringWriter out = new StringWriter();
+        new org.yaml.snakeyaml.Yaml(options).serialize(YamlNodes.toNode(value), out);
+        return out.toString();
+    }
+}
