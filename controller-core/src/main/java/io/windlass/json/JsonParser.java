@@ -9,6 +9,7 @@ import com.google.gson.stream.JsonToken;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -134,6 +135,13 @@ public final class JsonParser {
             shapes[slot] = known;
         }
         return known;
+    }
+
+    /** Returns an equal object whose keys and direct values are shared again, for use after an edit. */
+    public JsonObject reshare(JsonObject object) {
+        Json[] shared = new Json[object.size()];
+        Arrays.setAll(shared, i -> object.values[i] instanceof Json.Text text ? share(text) : object.values[i]);
+        return new JsonObject(shapeOf(object.keys()).sorted(), shared);
     }
 
     private Json share(Json value) {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Binds a record through its canonical constructor, and any other class through its fields. */
 final class ObjectBinding implements Binding {
     private final Class<?> type;
+    private final boolean isView;
     // Looked up at first use, so that a type may contain itself.
     private final Supplier<Layout> layout = Suppliers.memoize(this::inspect);
 
@@ -38,6 +39,7 @@ final class ObjectBinding implements Binding {
 
     ObjectBinding(Class<?> type) {
         this.type = type;
+        this.isView = JsonView.class.isAssignableFrom(type);
     }
 
     @Override
@@ -46,6 +48,9 @@ final class ObjectBinding implements Binding {
             throw Binding.mismatch("an object", json);
         }
         try {
+            if (isView) {
+                return layout.get().constructor().newInstance(object);
+            }
             return type.isRecord() ? readRecord(object, layout.get()) : readFields(object, layout.get());
         } catch (InvocationTargetException e) {
             throw new JsonException(type.getSimpleName() + " refused the value: " + e.getCause(), e.getCause());
@@ -87,6 +92,9 @@ final class ObjectBinding implements Binding {
 
     @Override
     public Json write(Object value) {
+        if (value instanceof JsonView view) {
+            return view.json();
+        }
         List<Property> properties = layout.get().properties();
         String[] keys = new String[properties.size()];
         Json[] values = new Json[properties.size()];
@@ -103,6 +111,9 @@ final class ObjectBinding implements Binding {
 
     @Nullable
     Json writeField(Object value, String name) {
+        if (value instanceof JsonView view) {
+            return view.json().get(name);
+        }
         for (Property property : layout.get().properties()) {
             if (property.name().equals(name)) {
                 return writeProperty(value, property);

@@ -1,0 +1,102 @@
+package io.windlass.connect;
+
+import com.google.common.net.PercentEscaper;
+import io.windlass.json.JsonObject;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+
+/** Turns a description of a cluster into an endpoint. Every source is first put into a kubeconfig's terms. */
+final class Endpoints {
+    private final Map<String, String> environment;
+    private final Supplier<Instant> clock;
+
+    Endpoints(Map<String, String> environment, Supplier<Instant> clock) {
+        this.environment = environment;
+        this.clock = clock;
+    }
+
+    Endpoint anonymous(String address) {
+        return of(JsonObject.EMPTY.with("server", address), JsonObject.EMPTY, "", Path.of(""));
+    }
+
+    Endpoint inCluster(Path account) {
+        String host = environment.getOrDefault("KUBERNETES_SERVICE_HOST", "");
+        String port = environment.getOrDefault("KUBERNETES_SERVICE_PORT", "443");
+        JsonObject cluster = JsonObject.EMPTY
+                .with("server", "https://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port)
+                .with("certificate-authority", "ca.crt");
+        Path namespace = account.resolve("namespace");
+        return of(
+                cluster,
+                JsonObject.EMPTY.with("tokenFile", "token"),
+                Files.exists(namespace) ? Credentials.readText("namespace file", namespace) : "",
+                account);
+    }
+
+    private Endpoint of(JsonObject cluster, JsonObject user, String namespace, Path folder) {
+        return of(new Kubeconfig.Choice(
+                new Kubeconfig.Entry(cluster, folder), new Kubeconfig.Entry(user, folder), namespace));
+    }
+
+    Endpoint of(Kubeconfig.Choice choice) {
+        JsonObject cluster = choice.cluster().fields();
+        Optional<String> authority = choice.cluster().content("certificate-authority");
+        boolean unverified = cluster.isTrue("insecure-skip-tls-verify");
+        if (unverified && authority.isPresent()) {
+            throw new ConnectionException(
+                    "the kubeconfig has both a certificate authority and insecure-skip-tls-verify; remove one");
+        }
+        HttpUrl server = Endpoint.parseUrl(cluster.string("server"), unverified || authority.isPresent());
+        Credentials credentials = credentials(choice);
+        Proxies proxies = new Proxies(server, cluster.string("proxy-url"), environment);
+        Tls tls = server.isHttps()
+                ? new Tls(authority, unverified, cluster.string("tls-server-name"), credentials)
+                : null;
+        Supplier<OkHttpClient.Builder> http = () -> {
+            OkHttpClient.Builder builder = proxies.configure(new OkHttpClient.Builder());
+            return tls == null ? Tls.none(builder) : tls.configure(builder);
+        };
+        return new Endpoint(
+                server, http, credentials, impersonation(choice.user().fields()), choice.namespace());
+    }
+
+    private Credentials credentials(Kubeconfig.Choice choice) {
+        Kubeconfig.Entry user = choice.user();
+        JsonObject fields = user.fields();
+        if (!fields.object("auth-provider").isEmpty()) {
+            throw new ConnectionException(
+                    "the kubeconfig's auth-provider is not supported; use an exec plugin, such as kubelogin");
+        }
+        boolean isFixed = Stream.of("token", "tokenFile", "username", "client-certificate", "client-certificate-data")
+                .anyMatch(field -> !fields.string(field).isEmpty());
+        if (!isFixed && !fields.object("exec").isEmpty()) {
+            return new ExecPlugin(choice, environment, clock);
+        }
+        StoredCredentials stored = new StoredCredentials(user, clock);
+        // Read once now, so that a bad path or key stops start-up instead of every request.
+        stored.current();
+        return stored;
+    }
+
+    private static List<Map.Entry<String, String>> impersonation(JsonObject user) {
+        List<Map.Entry<String, String>> headers = new ArrayList<>();
+        headers.add(Map.entry("Impersonate-User", user.string("as")));
+        headers.add(Map.entry("Impersonate-Uid", user.string("as-uid")));
+        user.array("as-groups").strings().forEach(group -> headers.add(Map.entry("Impersonate-Group", group)));
+        JsonObject extras = user.object("as-user-extra");
+        for (String key : extras.keys()) {
+            String header = "Impersonate-Extra-" + new PercentEscaper("-._", false).escape(key);
+            extras.array(key).strings().forEach(value -> headers.add(Map.entry(header, value)));
+        }
+        return headers.stream().filter(header -> !header.getValue().isEmpty()).toList();
+    }
+}

@@ -1,0 +1,10 @@
+package io.windlass.json;
+
+/**
+ * A record that wraps one stored object instead of copying fields out of it. Its only component is {@code json}, and
+ * the codec reads and writes that as the whole value.
+ */
+public interface JsonView {
+    /** Returns the wrapped object. */
+    JsonObject json();
+}

@@ -1,0 +1,30 @@
+package io.windlass.resource;
+
+import io.windlass.json.JsonObject;
+
+/**
+ * Where the API server keeps one kind of object.
+ *
+ * @param group empty for the core group
+ * @param statusSubresource whether status is written through {@code /status}
+ */
+public record ResourceType(
+        String group, String version, String kind, String plural, boolean namespaced, boolean statusSubresource) {
+    /** Returns the value of an object's {@code apiVersion}. */
+    public String apiVersion() {
+        return group.isEmpty() ? version : group + "/" + version;
+    }
+
+    /** Returns the object with its {@code apiVersion} and {@code kind} set. */
+    public JsonObject stamp(JsonObject object) {
+        return object.string("kind").equals(kind) && object.has("apiVersion")
+                ? object
+                : object.with("apiVersion", apiVersion()).with("kind", kind);
+    }
+
+    /** Returns the name that kubectl and RBAC use: {@code pods}, {@code deployments.apps}. */
+    @Override
+    public String toString() {
+        return group.isEmpty() ? plural : plural + "." + group;
+    }
+}
