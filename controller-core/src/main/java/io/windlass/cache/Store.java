@@ -1,0 +1,149 @@
+package io.windlass.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.SetMultimap;
+import io.windlass.json.JsonObject;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.ObjectKey;
+import io.windlass.resource.OwnerReference;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The objects of one kind and their indexes. Reads are safe for any thread, and give lists sorted by key. */
+public final class Store {
+    private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+
+    private final Map<String, Map<String, JsonObject>> byNamespace = new HashMap<>();
+    private final Map<String, Indexed> indexes = new LinkedHashMap<>();
+    private final Indexed byController = new Indexed(object -> List.of(controllerOf(object)));
+    private int size;
+
+    private static final class Indexed {
+        final Function<JsonObject, List<String>> values;
+        final SetMultimap<String, ObjectKey> keys =
+                MultimapBuilder.hashKeys().treeSetValues().build();
+
+        Indexed(Function<JsonObject, List<String>> values) {
+            this.values = values;
+        }
+
+        void move(ObjectKey key, @Nullable JsonObject before, @Nullable JsonObject after) {
+            List<String> old = before == null ? List.of() : values.apply(before);
+            List<String> now = after == null ? List.of() : values.apply(after);
+            if (!old.equals(now)) {
+                old.forEach(value -> keys.remove(value, key));
+                now.forEach(value -> keys.put(value, key));
+            }
+        }
+    }
+
+    Store() {}
+
+    /** Returns the object with this key, or null. */
+    public synchronized @Nullable JsonObject get(ObjectKey key) {
+        return byNamespace.getOrDefault(key.namespace(), Map.of()).get(key.name());
+    }
+
+    /** Returns every object. */
+    public synchronized List<JsonObject> list() {
+        return byNamespace.keySet().stream()
+                .sorted()
+                .flatMap(namespace -> list(namespace).stream())
+                .toList();
+    }
+
+    /** Returns the objects of one namespace. */
+    public synchronized List<JsonObject> list(String namespace) {
+        return byNamespace.getOrDefault(namespace, Map.of()).entrySet().stream()
+                .sorted(Map.Entry.comparingByKey())
+                .map(Map.Entry::getValue)
+                .toList();
+    }
+
+    /** Returns the objects whose controlling owner has this UID. */
+    public synchronized List<JsonObject> controlledBy(String uid) {
+        return lookUp(byController, uid);
+    }
+
+    /** Returns the objects of a namespace that have no controlling owner. */
+    public synchronized List<JsonObject> orphans(String namespace) {
+        return lookUp(byController, orphanValue(namespace));
+    }
+
+    /**
+     * Returns the objects for which the index gives this value.
+     *
+     * @throws IllegalStateException if the index was never added
+     */
+    public synchronized List<JsonObject> byIndex(String indexName, String value) {
+        Indexed index = indexes.get(indexName);
+        if (index == null) {
+            throw new IllegalStateException(
+                    "there is no index \"" + indexName + "\": declare it with index(...) on the controller");
+        }
+        return lookUp(index, value);
+    }
+
+    /** Returns how many objects there are. */
+    public synchronized int size() {
+        return size;
+    }
+
+    /** Adds an index, at any time, unless one of its name is there. An object on which it throws is left out of it. */
+    public synchronized void addIndex(Index<?> index) {
+        if (indexes.containsKey(index.name())) {
+            return;
+        }
+        Indexed indexed = new Indexed(object -> {
+            try {
+                return List.copyOf(index.valuesOf(object));
+            } catch (RuntimeException e) {
+                LOG.warn(
+                        "{} {} is left out of the index \"{}\": {}",
+                        index.kind(),
+                        ObjectKey.of(object),
+                        index.name(),
+                        e.toString());
+                return List.of();
+            }
+        });
+        list().forEach(object -> indexed.move(ObjectKey.of(object), null, object));
+        indexes.put(index.name(), indexed);
+    }
+
+    /** Stores the object, or removes the key if it is null. Returns what was there. */
+    synchronized @Nullable JsonObject put(ObjectKey key, @Nullable JsonObject object) {
+        Map<String, JsonObject> namespace = byNamespace.computeIfAbsent(key.namespace(), unused -> new HashMap<>());
+        JsonObject before = object == null ? namespace.remove(key.name()) : namespace.put(key.name(), object);
+        if (namespace.isEmpty()) {
+            byNamespace.remove(key.namespace());
+        }
+        size += (object == null ? 0 : 1) - (before == null ? 0 : 1);
+        byController.move(key, before, object);
+        indexes.values().forEach(index -> index.move(key, before, object));
+        return before;
+    }
+
+    private List<JsonObject> lookUp(Indexed index, String value) {
+        return index.keys.get(value).stream()
+                .map(key -> requireNonNull(get(key)))
+                .toList();
+    }
+
+    private static String controllerOf(JsonObject object) {
+        Metadata metadata = Metadata.of(object);
+        return metadata.controller().map(OwnerReference::uid).orElseGet(() -> orphanValue(metadata.namespace()));
+    }
+
+    private static String orphanValue(String namespace) {
+        return "orphan in " + namespace;
+    }
+}

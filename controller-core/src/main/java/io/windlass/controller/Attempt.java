@@ -1,0 +1,18 @@
+package io.windlass.controller;
+
+import java.util.List;
+
+/** How one turn of a key went. */
+public sealed interface Attempt {
+    /** The reconciler returned. */
+    record Returned(Result result) implements Attempt {}
+
+    /** The reconciler threw, or the server could not be asked about an earlier write. The key is retried. */
+    record Threw(Exception exception) implements Attempt {}
+
+    /** The reconciler was not called: an earlier write's outcome is still unknown. */
+    record Held(List<String> waitingFor) implements Attempt {}
+
+    /** The reconciler was not called: the object is gone, is being deleted, or cannot be read. */
+    record Skipped(String why) implements Attempt {}
+}

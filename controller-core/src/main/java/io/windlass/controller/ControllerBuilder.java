@@ -1,0 +1,203 @@
+package io.windlass.controller;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.windlass.cache.Index;
+import io.windlass.json.JsonObject;
+import io.windlass.resource.Kind;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.ObjectKey;
+import io.windlass.resource.ResourceType;
+import io.windlass.resource.Selector;
+import io.windlass.resource.UndecodableException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Declares a controller: what it reads, what wakes it, and what it does. {@link #reconcile} ends the declaration.
+ *
+ * @param <T> the type of the objects that it reconciles
+ */
+public final class ControllerBuilder<T> {
+    private final Kind<T> kind;
+    private final Function<Definition<T>, Controller> register;
+    private final Map<ResourceType, Kind<?>> kinds = new LinkedHashMap<>();
+    private final Set<ResourceType> owned = new HashSet<>();
+    private final Set<ResourceType> optional = new HashSet<>();
+    private final List<Index<?>> indexes = new ArrayList<>();
+    private final List<Definition.Trigger<?>> triggers = new ArrayList<>();
+    private final Map<ResourceType, BiPredicate<JsonObject, JsonObject>> filters = new HashMap<>();
+    private String name;
+    private int workers;
+    private String finalizer = "";
+    private @Nullable Reconciler<T> deleting;
+    private @Nullable Reconciler<ObjectKey> gone;
+
+    ControllerBuilder(Kind<T> kind, int workers, Function<Definition<T>, Controller> register) {
+        this.kind = kind;
+        this.workers = workers;
+        this.register = register;
+        this.name = kind.resource().kind().toLowerCase(Locale.ROOT) + "-controller";
+        kinds.put(kind.resource(), kind);
+    }
+
+    /** Names the controller in logs, metrics and events, and as a field manager. The default is {@code <kind>-controller}. */
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> named(String controllerName) {
+        checkArgument(!controllerName.isBlank(), "a controller's name must not be blank");
+        this.name = controllerName;
+        return this;
+    }
+
+    /** Sets how many keys are reconciled at once. The default is the manager's. */
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> workers(int count) {
+        checkArgument(count > 0, "a controller needs at least one worker, not %s", count);
+        this.workers = count;
+        return this;
+    }
+
+    /** Declares a kind of child. Those that the context makes get their owner set, and a change to one wakes it. */
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> owns(Kind<?> child) {
+        owned.add(child.resource());
+        return watches(child.raw(), (object, caches) -> {
+            Metadata metadata = Metadata.of(object);
+            String namespace = kind.resource().namespaced() ? metadata.namespace() : "";
+            return metadata.controller()
+                    .filter(owner -> owner.is(kind))
+                    .map(owner -> List.of(ObjectKey.of(namespace, owner.name())))
+                    .orElse(List.of());
+        });
+    }
+
+    /** Does what {@link #owns} does, and wakes each owner whose selector matches an orphan. See {@link Context#claim}. */
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> adopts(Kind<?> child, Function<T, Selector> selectorOf) {
+        return owns(child).watches(child.raw(), (object, caches) -> {
+            Metadata orphan = Metadata.of(object);
+            if (orphan.controller().isPresent() || orphan.isDeleting()) {
+                return List.of();
+            }
+            return caches.list(kind.raw(), orphan.namespace()).stream()
+                    .filter(owner -> selects(owner, selectorOf, orphan))
+                    .map(ObjectKey::of)
+                    .toList();
+        });
+    }
+
+    /** One owner with a broken selector must not hide the orphan from the others. Its own reconcile reports it. */
+    private boolean selects(JsonObject owner, Function<T, Selector> selectorOf, Metadata orphan) {
+        try {
+            return selectorOf.apply(kind.decode(owner)).matches(orphan);
+        } catch (UndecodableException | IllegalArgumentException e) {
+            return false;
+        }
+    }
+
+    /** Declares a kind whose changes wake the keys that the mapper names. */
+    @CanIgnoreReturnValue
+    public <R> ControllerBuilder<T> watches(Kind<R> other, Mapper<R> mapper) {
+        triggers.add(new Definition.Trigger<>(other, mapper));
+        return reads(other);
+    }
+
+    /** Declares a kind that is read from its cache, and whose changes wake nothing. */
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> reads(Kind<?> other) {
+        kinds.putIfAbsent(other.resource(), other);
+        return this;
+    }
+
+    /** Lets the controller run while the server lacks this kind, which then reads as empty. Otherwise it waits. */
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> optional(Kind<?> other) {
+        checkArgument(
+                !other.resource().equals(kind.resource()), "a controller's own kind, %s, cannot be optional", kind);
+        optional.add(other.resource());
+        return reads(other);
+    }
+
+    /** Declares an index, and the kind that it is on. */
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> index(Index<?> index) {
+        indexes.add(index);
+        return reads(index.kind());
+    }
+
+    /**
+     * Lets an update of this kind wake keys only if it changes what {@code relevant} takes from the object. Additions,
+     * deletions and resyncs always do.
+     */
+    @CanIgnoreReturnValue
+    public <R> ControllerBuilder<T> wakesOnlyFor(Kind<R> changed, Function<R, ?> relevant) {
+        checkState(!filters.containsKey(changed.resource()), "wakesOnlyFor was already set for %s", changed);
+        filters.put(
+                changed.resource(),
+                (before, after) ->
+                        !Objects.equals(relevant.apply(changed.decode(before)), relevant.apply(changed.decode(after))));
+        return reads(changed);
+    }
+
+    /**
+     * Keeps a finalizer on every object, stored before its first reconcile. Once the object is deleted, {@code cleanup}
+     * is called in the reconciler's place, until it returns {@link Result#done} and the finalizer is removed.
+     *
+     * @param finalizerName such as {@code example.com/bucket}
+     */
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> finalizer(String finalizerName, Reconciler<T> cleanup) {
+        checkArgument(!finalizerName.isBlank(), "a finalizer's name must not be blank");
+        whenDeleting(cleanup);
+        this.finalizer = finalizerName;
+        return this;
+    }
+
+    /** Sets what is called for an object that is being deleted, for controllers that keep finalizers themselves. */
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> whenDeleting(Reconciler<T> handler) {
+        checkState(deleting == null, "only one of finalizer and whenDeleting can be set, once");
+        this.deleting = handler;
+        return this;
+    }
+
+    /**
+     * Sets what is called when a key is woken and its object does not exist. A deletion while this process is down
+     * wakes nothing unless a watched object still maps to the key, so clean up with a finalizer where you can.
+     */
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> whenGone(Reconciler<ObjectKey> handler) {
+        checkState(gone == null, "whenGone was already set");
+        this.gone = handler;
+        return this;
+    }
+
+    /** Sets what is called for each object that is not being deleted, and adds the controller to its manager. */
+    @CanIgnoreReturnValue
+    public Controller reconcile(Reconciler<T> reconciler) {
+        return register.apply(new Definition<>(
+                name,
+                kind,
+                workers,
+                ImmutableMap.copyOf(kinds),
+                Set.copyOf(owned),
+                Set.copyOf(optional),
+                List.copyOf(indexes),
+                List.copyOf(triggers),
+                Map.copyOf(filters),
+                new Definition.Handlers<>(reconciler, finalizer, deleting, gone)));
+    }
+}

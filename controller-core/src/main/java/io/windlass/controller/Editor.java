@@ -1,0 +1,160 @@
+package io.windlass.controller;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.primitives.Longs;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.windlass.cache.Informer;
+import io.windlass.client.Client;
+import io.windlass.client.DeleteOptions;
+import io.windlass.client.Patch;
+import io.windlass.client.RefusedException;
+import io.windlass.client.RefusedException.Reason;
+import io.windlass.client.Request;
+import io.windlass.client.Verb;
+import io.windlass.json.JsonObject;
+import io.windlass.resource.Kind;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.ObjectKey;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+
+/**
+ * Changes existing objects for one reconcile.
+ *
+ * <p>A write is conditional on the version that the author read, so that a decision made on stale data is refused. The
+ * author's copy does not move when the author writes, though, so the editor remembers which versions only this
+ * reconcile's own writes have overtaken.
+ */
+final class Editor {
+    private final Client client;
+    private final WritePath path;
+    /** From a UID and a version that the author may hold, to the state that this reconcile's writes made of it. */
+    private final Map<String, JsonObject> successors = new ConcurrentHashMap<>();
+
+    Editor(Client client, WritePath path) {
+        this.client = client;
+        this.path = path;
+    }
+
+    /** Remembers a state that the author holds, which the cache may drop at any moment. */
+    @CanIgnoreReturnValue
+    JsonObject pin(JsonObject object) {
+        successors.putIfAbsent(id(Metadata.of(object)), object);
+        return object;
+    }
+
+    JsonObject update(Kind<?> kind, Metadata read, UnaryOperator<JsonObject> edit) {
+        JsonObject before = latest(kind, read);
+        JsonObject after = edit.apply(before);
+        if (after.equals(before)) {
+            return before;
+        }
+        Metadata base = Metadata.of(before);
+        Informer cache = path.cacheOf(kind.resource(), base.key());
+        JsonObject cached = cache == null ? null : cache.store().get(base.key());
+        if (cached != null && isOvertaken(base, Metadata.of(cached))) {
+            throw changed(kind, base);
+        }
+        if (cache != null && cache.trim().hidesChange(before, after)) {
+            JsonObject whole = fetch(kind, base);
+            return succeed(base, client.patchChanges(kind, whole, edit.apply(whole)));
+        }
+        return succeed(base, client.patchChanges(kind, before, after));
+    }
+
+    @CanIgnoreReturnValue
+    JsonObject updateMetadata(Kind<?> kind, Metadata read, UnaryOperator<Metadata> edit) {
+        return update(
+                kind,
+                read,
+                stored ->
+                        stored.with("metadata", edit.apply(Metadata.of(stored)).json()));
+    }
+
+    JsonObject replace(Kind<?> kind, Metadata read, UnaryOperator<JsonObject> edit) {
+        JsonObject before = latest(kind, read);
+        if (edit.apply(before).equals(before)) {
+            return before;
+        }
+        Metadata base = Metadata.of(before);
+        return succeed(base, client.put(kind, edit.apply(fetch(kind, base))));
+    }
+
+    /** The answer is not a successor: somebody else may have written in between. */
+    JsonObject patch(Kind<?> kind, Metadata read, Patch patch) {
+        return pin(client.patch(kind.raw(), read.key(), patch.ifUid(uidOf(kind, read))));
+    }
+
+    boolean delete(Kind<?> kind, Metadata read, DeleteOptions options) {
+        try {
+            return client.delete(kind, read.key(), options.ifUid(uidOf(kind, read)));
+        } catch (RefusedException e) {
+            // The name is another object's now, so the one that was meant has gone.
+            if (e.is(Reason.CONFLICT) && e.detail().contains("UID")) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    /** Returns the state that the author read, with this reconcile's own writes since. */
+    JsonObject latest(Kind<?> kind, Metadata read) {
+        uidOf(kind, read);
+        JsonObject known = successors.get(id(read));
+        if (known != null) {
+            Metadata next = Metadata.of(known);
+            return next.resourceVersion().equals(read.resourceVersion()) ? known : latest(kind, next);
+        }
+        Informer cache = path.cacheOf(kind.resource(), read.key());
+        JsonObject cached = cache == null ? null : cache.store().get(read.key());
+        if (cached != null && Metadata.of(cached).resourceVersion().equals(read.resourceVersion())) {
+            return cached;
+        }
+        if (cached != null && isOvertaken(read, Metadata.of(cached))) {
+            throw changed(kind, read);
+        }
+        return fetch(kind, read);
+    }
+
+    private JsonObject fetch(Kind<?> kind, Metadata read) {
+        return client.get(kind.raw(), read.key())
+                .filter(whole -> Metadata.of(whole).resourceVersion().equals(read.resourceVersion()))
+                .orElseThrow(() -> changed(kind, read));
+    }
+
+    private JsonObject succeed(Metadata base, JsonObject written) {
+        successors.put(id(base), written);
+        return pin(written);
+    }
+
+    /** The server would refuse such a write, so it need not be asked. */
+    private static boolean isOvertaken(Metadata read, Metadata cached) {
+        Long readVersion = Longs.tryParse(read.resourceVersion());
+        Long cachedVersion = Longs.tryParse(cached.resourceVersion());
+        return readVersion != null && cachedVersion != null && cachedVersion > readVersion;
+    }
+
+    static RefusedException refusal(Verb verb, Kind<?> kind, ObjectKey key, Reason reason, String detail) {
+        return new RefusedException(Request.of(verb, kind.resource(), key), reason, detail, null);
+    }
+
+    private static RefusedException changed(Kind<?> kind, Metadata read) {
+        return refusal(Verb.JSON_PATCH, kind, read.key(), Reason.CONFLICT, "it has changed since it was read");
+    }
+
+    @CanIgnoreReturnValue
+    private static String uidOf(Kind<?> kind, Metadata read) {
+        checkArgument(
+                !read.uid().isEmpty(),
+                "%s %s has no UID: pass an object that was read, of a type with a metadata field",
+                kind,
+                read.key());
+        return read.uid();
+    }
+
+    private static String id(Metadata metadata) {
+        return metadata.uid() + "@" + metadata.resourceVersion();
+    }
+}

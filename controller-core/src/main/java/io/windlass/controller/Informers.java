@@ -1,0 +1,90 @@
+package io.windlass.controller;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.ImmutableMap;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.windlass.cache.CacheOptions;
+import io.windlass.cache.Informer;
+import io.windlass.client.Client;
+import io.windlass.health.CacheHealth;
+import io.windlass.metrics.CacheMetrics;
+import io.windlass.resource.Kind;
+import io.windlass.resource.ObjectKey;
+import io.windlass.resource.ResourceType;
+import io.windlass.time.Scheduler;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A manager's caches: one for each kind, whichever controllers and Java types read it. */
+final class Informers {
+    private final Client client;
+    private final Scheduler scheduler;
+    private final MeterRegistry meters;
+    private final CacheOptions defaults;
+    private final Map<ResourceType, CacheOptions> options = new HashMap<>();
+    private final List<Consumer<Informer>> subscribers = new ArrayList<>();
+    // Replaced whole, so that the write path reads it without a lock.
+    private volatile Map<ResourceType, Informer> byType = Map.of();
+
+    Informers(Client client, Scheduler scheduler, MeterRegistry meters, CacheOptions defaults) {
+        this.client = client;
+        this.scheduler = scheduler;
+        this.meters = meters;
+        this.defaults = defaults;
+    }
+
+    synchronized void configure(Kind<?> kind, UnaryOperator<CacheOptions> change) {
+        checkState(!byType.containsKey(kind.resource()), "the cache of %s is in use: set its options first", kind);
+        options.put(kind.resource(), change.apply(options.getOrDefault(kind.resource(), defaults)));
+    }
+
+    synchronized Informer obtain(Kind<?> kind) {
+        Informer informer = byType.get(kind.resource());
+        if (informer == null) {
+            for (ResourceType other : byType.keySet()) {
+                checkArgument(
+                        !other.toString().equals(kind.toString()),
+                        "%s is declared twice, with a different version, scope or status subresource",
+                        kind);
+            }
+            informer = new Informer(client, kind, options.getOrDefault(kind.resource(), defaults), scheduler);
+            CacheMetrics.register(meters, kind.toString(), informer::health);
+            byType = ImmutableMap.<ResourceType, Informer>builder()
+                    .putAll(byType)
+                    .put(kind.resource(), informer)
+                    .buildOrThrow();
+            for (Consumer<Informer> subscriber : subscribers) {
+                subscriber.accept(informer);
+            }
+        }
+        return informer;
+    }
+
+    /** Passes every informer to the action: those that exist, and each later one as it is made. */
+    synchronized void onEach(Consumer<Informer> action) {
+        byType.values().forEach(action);
+        subscribers.add(action);
+    }
+
+    Map<ResourceType, Informer> byType() {
+        return byType;
+    }
+
+    /** Returns the cache that would show this object, or null if it is not watched. */
+    @Nullable
+    Informer watching(ResourceType type, ObjectKey key) {
+        Informer informer = byType.get(type);
+        return informer != null
+                        && informer.state() == CacheHealth.State.SYNCED
+                        && informer.options().selection().covers(key)
+                ? informer
+                : null;
+    }
+}

@@ -1,0 +1,29 @@
+package io.windlass.controller;
+
+import io.windlass.client.Fence;
+import java.util.concurrent.CompletableFuture;
+
+/** Decides when a manager may run its controllers. The {@code leader-election} module has the implementation. */
+public interface Leadership {
+    /** Begins to seek the lead, and returns at once. Called once. */
+    void campaign(Listener listener);
+
+    /**
+     * Stops seeking the lead, and gives it up if it is held. Called once, after the controllers have stopped.
+     *
+     * @return completes when the lock has been released, or that has failed
+     */
+    CompletableFuture<Void> resign(Handover handover);
+
+    /** Hears what becomes of a campaign. Its methods are called in order and do not block. */
+    interface Listener {
+        /** This process leads for as long as {@code term} permits writes. */
+        void elected(Fence term, Handover fromPredecessor);
+
+        /** The term is over and the campaign goes on. */
+        void deposed();
+
+        /** The campaign is over, and so is any term: the manager is to stop with this cause. */
+        void failed(RuntimeException cause);
+    }
+}

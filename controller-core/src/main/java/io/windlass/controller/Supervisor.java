@@ -1,0 +1,188 @@
+package io.windlass.controller;
+
+import io.windlass.cache.Informer;
+import io.windlass.client.Fence;
+import io.windlass.health.CacheHealth;
+import io.windlass.internal.Safeguard;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides, from leadership and the state of the caches, which of a manager's controllers run. */
+final class Supervisor implements Leadership.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(Manager.class);
+
+    private final Services services;
+    private final List<Controller> controllers;
+    private final Duration startTimeout;
+    private final boolean withWorkers;
+    private final Consumer<RuntimeException> fail;
+
+    /** The caches that may still lack the last leader's writes. */
+    private final Set<Informer> behind = new HashSet<>();
+
+    private volatile @Nullable Fence term;
+    private int terms;
+    private boolean stopping;
+
+    Supervisor(
+            Services services,
+            List<Controller> controllers,
+            Duration startTimeout,
+            boolean withWorkers,
+            Consumer<RuntimeException> fail) {
+        this.services = services;
+        this.controllers = controllers;
+        this.startTimeout = startTimeout;
+        this.withWorkers = withWorkers;
+        this.fail = fail;
+    }
+
+    void startCaches() {
+        for (Informer informer : informers()) {
+            informer.onStateChange(() -> cacheChanged(informer));
+            informer.start();
+        }
+    }
+
+    boolean isLeading() {
+        Fence current = term;
+        return current != null && current.permitsWrites();
+    }
+
+    /** Without an election there is no predecessor, and a first list is current by itself. */
+    synchronized void leadAlone() {
+        term = Fence.OPEN;
+        update();
+    }
+
+    @Override
+    public synchronized void elected(Fence fence, Handover handover) {
+        if (stopping) {
+            return;
+        }
+        controllers.forEach(Controller::stop);
+        term = services.keeps(Safeguard.FENCE) ? fence : Fence.OPEN;
+        int mine = ++terms;
+        if (services.keeps(Safeguard.CATCH_UP)) {
+            for (Informer informer : informers()) {
+                behind.add(informer);
+                Long version = handover.versions().get(informer.kind().toString());
+                informer.whenCurrent(
+                        version == null ? OptionalLong.empty() : OptionalLong.of(version),
+                        () -> caughtUp(informer, mine));
+            }
+        }
+        update();
+    }
+
+    @Override
+    public synchronized void deposed() {
+        if (services.keeps(Safeguard.FENCE)) {
+            term = null;
+            update();
+        }
+    }
+
+    @Override
+    public void failed(RuntimeException cause) {
+        if (services.keeps(Safeguard.FENCE)) {
+            deposed();
+            fail.accept(cause);
+        }
+    }
+
+    /** Stops intake for good. Reconciles under way may still write. */
+    synchronized void stop() {
+        stopping = true;
+        update();
+    }
+
+    /** Ends the term, and returns what the next leader must wait for. Call it once no reconcile is under way. */
+    synchronized Handover handOver(boolean drained) {
+        Map<String, Long> versions = new HashMap<>();
+        if (drained && isLeading() && controllers.stream().noneMatch(Controller::hasUnknownWrites)) {
+            for (Informer informer : informers()) {
+                if (!behind.contains(informer)) {
+                    informer.frontier()
+                            .ifPresent(version -> versions.put(informer.kind().toString(), version));
+                }
+            }
+        }
+        term = null;
+        return new Handover(versions);
+    }
+
+    private synchronized void caughtUp(Informer informer, int inTerm) {
+        if (inTerm == terms) {
+            behind.remove(informer);
+            update();
+        }
+    }
+
+    private synchronized void cacheChanged(Informer informer) {
+        informer.death()
+                .ifPresent(error -> fail.accept(new ManagerException(
+                        readersOf(informer) + " cannot go on: the cache of " + informer.kind() + " died of " + error,
+                        error)));
+        CacheHealth.State state = informer.state();
+        if (state == CacheHealth.State.REFUSED) {
+            services.scheduler().schedule(startTimeout, () -> {
+                if (informer.state() == CacheHealth.State.REFUSED) {
+                    fail.accept(new ManagerException(
+                            readersOf(informer) + " cannot start: "
+                                    + informer.health().problem(),
+                            null));
+                }
+            });
+        }
+        // Whether an optional kind is served may matter to any key, even if the kind has no objects.
+        controllers.stream()
+                .filter(controller ->
+                        controller.isRunning() && controller.informers().contains(informer))
+                .forEach(Controller::wakeAll);
+        update();
+    }
+
+    private void update() {
+        Fence current = term;
+        for (Controller controller : controllers) {
+            boolean mayRun = !stopping
+                    && controller.missingKinds().isEmpty()
+                    && Collections.disjoint(controller.informers(), behind);
+            if (current != null && mayRun) {
+                if (!controller.isRunning()) {
+                    LOG.info("{} starts", controller.name());
+                    // The supervisor's own view, so that giving up the lead also fences a reconcile that outlasts it.
+                    controller.start(() -> current.equals(term) && current.permitsWrites(), withWorkers);
+                }
+            } else if (controller.isRunning()) {
+                LOG.info("{} stops", controller.name());
+                controller.stop();
+            }
+        }
+    }
+
+    private String readersOf(Informer informer) {
+        String names = controllers.stream()
+                .filter(controller -> controller.informers().contains(informer))
+                .map(Controller::name)
+                .collect(Collectors.joining(", "));
+        return names.isEmpty() ? "the manager" : names;
+    }
+
+    private Collection<Informer> informers() {
+        return services.informers().byType().values();
+    }
+}

@@ -1,0 +1,104 @@
+package io.windlass.controller;
+
+import io.windlass.cache.Change;
+import io.windlass.json.JsonObject;
+import io.windlass.queue.Priority;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.ObjectKey;
+import io.windlass.resource.ResourceType;
+import io.windlass.resource.UndecodableException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns changes in one controller's caches into keys. */
+final class Triggers {
+    private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+
+    private final Definition<?> definition;
+    private final Caches caches;
+    private final BiConsumer<ObjectKey, Priority> wake;
+
+    Triggers(Definition<?> definition, Caches caches, BiConsumer<ObjectKey, Priority> wake) {
+        this.definition = definition;
+        this.caches = caches;
+        this.wake = wake;
+    }
+
+    void changed(ResourceType type, Change change) {
+        JsonObject before = change.before();
+        JsonObject after = change.after();
+        boolean isNews = change.cause() == Change.Cause.NEWS;
+        if (isNews && before != null && after != null && !matters(type, before, after)) {
+            return;
+        }
+        Priority priority = isNews ? Priority.FRESH : Priority.BACKGROUND;
+        if (type.equals(definition.kind().resource())) {
+            wake.accept(ObjectKey.of(change.latest()), priority);
+        }
+        for (Definition.Trigger<?> trigger : definition.triggers()) {
+            if (trigger.kind().resource().equals(type)) {
+                Set<ObjectKey> keys = new LinkedHashSet<>(map(trigger, after));
+                keys.addAll(map(trigger, isNews ? before : null));
+                keys.forEach(key -> wake.accept(key, priority));
+            }
+        }
+    }
+
+    /** Wakes every object, those changed last first: they are the likeliest to have work left from before. */
+    void wakeAll() {
+        caches.store(definition.kind()).list().stream()
+                .map(Metadata::of)
+                .sorted(Comparator.comparing((Metadata metadata) ->
+                                metadata.resourceVersion().length())
+                        .thenComparing(Metadata::resourceVersion)
+                        .reversed())
+                .forEach(metadata -> wake.accept(metadata.key(), Priority.BACKGROUND));
+        if (definition.handlers().gone() != null) {
+            for (Definition.Trigger<?> trigger : definition.triggers()) {
+                caches.store(trigger.kind()).list().stream()
+                        .flatMap(object -> map(trigger, object).stream())
+                        .filter(key -> caches.store(definition.kind()).get(key) == null)
+                        .forEach(key -> wake.accept(key, Priority.BACKGROUND));
+            }
+        }
+    }
+
+    private boolean matters(ResourceType type, JsonObject before, JsonObject after) {
+        BiPredicate<JsonObject, JsonObject> filter = definition.filters().get(type);
+        try {
+            return filter == null
+                    || Metadata.of(before).isDeleting() != Metadata.of(after).isDeleting()
+                    || filter.test(before, after);
+        } catch (RuntimeException e) {
+            // Waking is always safe, and the reconcile will report what is wrong with the object.
+            return true;
+        }
+    }
+
+    private Collection<ObjectKey> map(Definition.Trigger<?> trigger, @Nullable JsonObject object) {
+        if (object == null) {
+            return List.of();
+        }
+        try {
+            return trigger.keysFor(object, caches);
+        } catch (UndecodableException e) {
+            LOG.warn("{} is not woken: {}", definition.name(), e.getMessage());
+        } catch (RuntimeException e) {
+            LOG.error(
+                    "{} is not woken by {} {}: its mapper threw",
+                    definition.name(),
+                    trigger.kind(),
+                    ObjectKey.of(object),
+                    e);
+        }
+        return List.of();
+    }
+}
