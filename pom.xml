@@ -20,6 +20,13 @@
   <modules>
     <module>expectations</module>
     <module>controller-core</module>
+    <module>leader-election</module>
+    <module>controller-daemon</module>
+    <module>controller-testkit</module>
+    <module>kubevirt-api</module>
+    <module>virt-controller</module>
+    <module>cdi-controller</module>
+    <module>virt-operator</module>
   </modules>
 
   <properties>
@@ -54,6 +61,9 @@
 
     <!-- Tests are short-lived, so the quick compiler and the simple collector finish them soonest. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto</argLine>
+    <!-- -Werror stops at the first file. -Dwarnings.policy=-g lists the warnings of all. -->
+    <warnings.policy>-Werror</warnings.policy>
+    <excludedGroups>upstream</excludedGroups>
     <error-prone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:InlineMeSuggester:OFF -Xep:StringSplitter:OFF -Xep:ArrayRecordComponent:OFF</error-prone.options>
   </properties>
 
@@ -281,6 +291,18 @@
   </build>
 
   <profiles>
+    <!-- -Dupstream.data=FOLDER adds the tests tagged "upstream", which compare us with recordings of the Go originals. -->
+    <profile>
+      <id>upstream</id>
+      <activation>
+        <property>
+          <name>upstream.data</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <!-- Format, lint and null checks. -Dquick leaves them out of an edit-and-run loop. -->
     <profile>
       <id>checks</id>
@@ -296,7 +318,7 @@
             <configuration>
               <showWarnings>true</showWarnings>
               <compilerArgs>
-                <arg>-Werror</arg>
+                <arg>${warnings.policy}</arg>
                 <arg>-Xlint:rawtypes,unchecked,deprecation,fallthrough</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

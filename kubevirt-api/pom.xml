@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.windlass</groupId>
+    <artifactId>windlass</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>kubevirt-api</artifactId>
+  <description>Types, well-known names and CRDs of KubeVirt and CDI.</description>
+
+  <properties>
+    <module.name>io.windlass.kubevirt</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.windlass</groupId>
+      <artifactId>controller-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.windlass</groupId>
+      <artifactId>controller-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.windlass</groupId>
+    <artifactId>windlass</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>leader-election</artifactId>
+  <description>The elector, its locks, and the term that fences writes.</description>
+
+  <properties>
+    <module.name>io.windlass.election</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.windlass</groupId>
+      <artifactId>controller-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

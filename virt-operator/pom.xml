@@ -1,0 +1,38 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.windlass</groupId>
+    <artifactId>windlass</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>virt-operator</artifactId>
+  <description>Installs, repairs, upgrades and removes KubeVirt.</description>
+
+  <properties>
+    <module.name>io.windlass.operator</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.windlass</groupId>
+      <artifactId>controller-daemon</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.windlass</groupId>
+      <artifactId>kubevirt-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.windlass</groupId>
+      <artifactId>controller-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
