@@ -1,0 +1,83 @@
+package io.windlass.kubevirt.cdi;
+
+/** The annotations through which CDI's components, KubeVirt and virtctl talk. Some are misspelt on the wire. */
+public final class CdiAnnotations {
+    private static final String CDI = "cdi.kubevirt.io/";
+    private static final String STORAGE = CDI + "storage.";
+
+    // What a volume or a claim asks for.
+    public static final String CONTENT_TYPE = STORAGE + "contentType";
+    public static final String PREALLOCATION_REQUESTED = STORAGE + "preallocation.requested";
+    public static final String IMMEDIATE_BINDING = STORAGE + "bind.immediate.requested";
+    public static final String PRIORITY_CLASS = STORAGE + "pod.priorityclassname";
+    public static final String SERVICE_ACCOUNT = STORAGE + "pod.serviceAccountName";
+    public static final String RETAIN_POD = STORAGE + "pod.retainAfterCompletion";
+    public static final String USE_POPULATOR = STORAGE + "usePopulator";
+    public static final String EXTERNAL_POPULATION = CDI + "externalPopulation";
+
+    // Whose a claim is, and whether it was full from the start.
+    public static final String CREATED_FOR = CDI + "createdForDataVolume";
+    public static final String POPULATED_FOR = STORAGE + "populatedFor";
+    public static final String PRE_POPULATED = STORAGE + "prePopulated";
+    public static final String ALLOW_CLAIM_ADOPTION = CDI + "allowClaimAdoption";
+    public static final String CHECK_STATIC_VOLUME = STORAGE + "checkStaticVolume";
+    public static final String STATIC_VOLUMES = STORAGE + "persistentVolumeList";
+
+    // What a claim's helper is doing. Each condition has two more keys, ending in ".reason" and ".message".
+    public static final String POD_PHASE = STORAGE + "pod.phase";
+    public static final String POD_READY = STORAGE + "pod.ready";
+    public static final String POD_RESTARTS = STORAGE + "pod.restarts";
+    public static final String POD_SCHEDULABLE = STORAGE + "pod.schedulable";
+    public static final String PREALLOCATION_APPLIED = STORAGE + "preallocation";
+    public static final String RUNNING_CONDITION = STORAGE + "condition.running";
+    public static final String SOURCE_RUNNING_CONDITION = STORAGE + "condition.source.running";
+    public static final String BOUND_CONDITION = STORAGE + "condition.bound";
+    public static final String CREATED_BY_CONTROLLER = STORAGE + "createdByController";
+
+    // Import. The two header keys are followed by a dot and a number.
+    public static final String IMPORT_SOURCE = STORAGE + "import.source";
+    public static final String IMPORT_ENDPOINT = STORAGE + "import.endpoint";
+    public static final String IMPORT_SECRET = STORAGE + "import.secretName";
+    public static final String IMPORT_CERT_CONFIG_MAP = STORAGE + "import.certConfigMap";
+    public static final String IMPORT_EXTRA_HEADERS = STORAGE + "import.extraHeaders";
+    public static final String IMPORT_SECRET_EXTRA_HEADERS = STORAGE + "import.secretExtraHeaders";
+    public static final String IMPORT_CHECKSUM = STORAGE + "import.checksum";
+    public static final String IMPORT_INSECURE = STORAGE + "import.insecureSkipVerify";
+    public static final String IMPORT_PULL_METHOD = STORAGE + "import.registryImportMethod";
+    public static final String IMPORT_ARCHITECTURE = STORAGE + "import.registryImageArchitecture";
+    public static final String IMPORT_IMAGE_STREAM = STORAGE + "import.registryImageStream";
+    public static final String IMPORT_POD_NAME = STORAGE + "import.importPodName";
+    public static final String IMPORT_REQUIRES_SCRATCH = STORAGE + "import.requiresScratch";
+    public static final String IMPORT_REQUIRES_DIRECT_IO = STORAGE + "import.requiresDirectIo";
+    public static final String IMPORT_FATAL_ERROR = STORAGE + "import.fatalError";
+    public static final String CURRENT_CHECKPOINT = STORAGE + "checkpoint.current";
+
+    // Upload.
+    public static final String UPLOAD_TARGET = STORAGE + "upload.target";
+    public static final String UPLOAD_POD_NAME = STORAGE + "uploadPodName";
+    public static final String UPLOAD_CLIENT_NAME = CDI + "uploadClientName";
+
+    // Clone.
+    public static final String CLONE_REQUEST = "k8s.io/CloneRequest";
+    public static final String CLONE_OF = "k8s.io/CloneOf";
+    public static final String CLONE_TOKEN = STORAGE + "clone.token";
+    public static final String EXTENDED_CLONE_TOKEN = STORAGE + "extended.clone.token";
+    public static final String CLONE_TYPE = CDI + "cloneType";
+    public static final String CLONE_PHASE = CDI + "clonePhase";
+    public static final String CLONE_FALLBACK_REASON = CDI + "cloneFallbackReason";
+    public static final String CLONE_SOURCE_POD_NAME = STORAGE + "sourceClonePodName";
+    public static final String PERMISSIVE_CLONE = CDI + "permissiveClone";
+    public static final String OWNER_REF = STORAGE + "ownerRef";
+    public static final String OWNER_UID = CDI + "ownerUID";
+    public static final String VIRTUAL_SIZE = "cdi.Kubervirt.io/virtualSize";
+    public static final String SOURCE_CAPACITY = "cdi.Kubervirt.io/sourceCapacity";
+
+    // Configuration.
+    public static final String CONFIG_AUTHORITY = CDI + "configAuthority";
+    public static final String CLONE_STRATEGY = CDI + "clone-strategy";
+    public static final String MINIMUM_CLAIM_SIZE = CDI + "minimumSupportedPvcSize";
+    public static final String DEFAULT_VIRT_CLASS = "storageclass.kubevirt.io/is-default-virt-class";
+    public static final String DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class";
+
+    private CdiAnnotations() {}
+}
