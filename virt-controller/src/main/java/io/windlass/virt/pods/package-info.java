@@ -1,0 +1,5 @@
+/** Launcher pods as the controllers see them: which is an instance's current one, and whether it is up or down. */
+@NullMarked
+package io.windlass.virt.pods;
+
+import org.jspecify.annotations.NullMarked;
