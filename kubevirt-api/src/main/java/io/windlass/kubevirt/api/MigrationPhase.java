@@ -1,5 +1,9 @@
 package io.windlass.kubevirt.api;
 
+import java.util.Arrays;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+
 /** How far a migration has got. */
 public enum MigrationPhase {
     /** No controller has looked at it yet. */
@@ -26,7 +30,7 @@ public enum MigrationPhase {
     UNKNOWN("Unknown");
 
     private static final ImmutableMap<String, MigrationPhase> BY_TEXT =
-            com.google.common.collect.Maps.uniqueIndex(Arrays.asList(values()), MigrationPhase::toString);
+            Maps.uniqueIndex(Arrays.asList(values()), MigrationPhase::toString);
 
     private final String text;
 
