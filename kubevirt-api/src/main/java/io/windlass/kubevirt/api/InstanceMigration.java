@@ -1,18 +1,20 @@
 package io.windlass.kubevirt.api;
 
-import io.windlass.resource.Conditions;
+import static java.util.Objects.requireNonNullElse;
+
 import io.windlass.cache.Index;
-import java.time.Instant;
 import io.windlass.json.JsonObject;
 import io.windlass.json.JsonView;
+import io.windlass.resource.Conditions;
 import io.windlass.resource.Kind;
-import java.util.List;
-import java.util.Map;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNullElse;
+
 /** A VirtualMachineInstanceMigration: one attempt to move a running guest to another node. */
 public record InstanceMigration(Metadata metadata, Spec spec, Status status) {
     public static final Kind<InstanceMigration> KIND = Kind.of(

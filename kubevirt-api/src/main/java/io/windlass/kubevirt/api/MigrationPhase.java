@@ -1,8 +1,8 @@
 package io.windlass.kubevirt.api;
 
-import java.util.Arrays;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import java.util.Arrays;
 
 /** How far a migration has got. */
 public enum MigrationPhase {

@@ -1,11 +1,13 @@
 package io.windlass.kubevirt.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.windlass.json.JsonObject;
 import io.windlass.json.JsonView;
 import io.windlass.resource.Kind;
-import java.util.Map;
 import io.windlass.resource.Metadata;
-import static java.util.Objects.requireNonNullElse;
+import java.util.Map;
+
 /** Settings for the migrations of the instances that it selects, which replace the cluster's. */
 public record MigrationPolicy(Metadata metadata, Spec spec) {
     public static final Kind<MigrationPolicy> KIND = Kind.of(

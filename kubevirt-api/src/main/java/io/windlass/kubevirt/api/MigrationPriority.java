@@ -1,6 +1,7 @@
 package io.windlass.kubevirt.api;
 
 import java.util.Arrays;
+
 /** Which migration goes first when they must queue. The most urgent is declared first. */
 public enum MigrationPriority {
     SYSTEM_CRITICAL("system-critical"),

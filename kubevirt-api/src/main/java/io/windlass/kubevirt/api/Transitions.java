@@ -1,9 +1,10 @@
 package io.windlass.kubevirt.api;
 
 import io.windlass.json.Codec;
-import java.time.Instant;
 import io.windlass.json.JsonObject;
+import java.time.Instant;
 import java.util.Optional;
+
 /** The phase of a status, and its list of when each phase was first entered. */
 final class Transitions {
     private static final String LIST = "phaseTransitionTimestamps";
