@@ -68,10 +68,15 @@ public final class RefusedException extends ApiException {
         };
     }
 
-    /** A JSON patch whose test fails, or whose path has gone, gets a 422 with this stock message and no causes. */
+    /**
+     * Two failed preconditions come as a 422: a JSON patch whose test fails gets a stock message, and any other patch
+     * with the wrong UID is taken for an attempt to change it.
+     */
     private static boolean missedItsTarget(Request request, JsonObject status) {
-        return request.verb() == Verb.JSON_PATCH
-                && status.string("message").startsWith("the server rejected our request");
+        return (request.verb() == Verb.JSON_PATCH
+                        && status.string("message").startsWith("the server rejected our request"))
+                || status.object("details").array("causes").objects().stream()
+                        .anyMatch(cause -> cause.string("field").equals("metadata.uid"));
     }
 
     private static String remedy(Request request, Reason reason, JsonObject status) {

@@ -34,6 +34,9 @@ final class YamlNodes {
     private static final Pattern MISREAD_BY_GO =
             Pattern.compile("[yYnN]|[-+]?(0[oObBxX]\\w+|[\\d_.]+([eE][-+]?\\d+)?)");
 
+    /** A reader turns these into plain line breaks or spaces, unless they are escaped. */
+    private static final Pattern OTHER_LINE_BREAKS = Pattern.compile("[\\r\\x85\\x{2028}\\x{2029}]");
+
     private int composed;
     private int converted;
 
@@ -132,9 +135,11 @@ final class YamlNodes {
                     Tag.SEQ, array.elements().stream().map(YamlNodes::toNode).toList(), FlowStyle.BLOCK);
         }
         if (value instanceof Json.Text text) {
-            ScalarStyle style = text.value().contains("\n")
-                    ? ScalarStyle.LITERAL
-                    : MISREAD_BY_GO.matcher(text.value()).matches() ? ScalarStyle.DOUBLE_QUOTED : ScalarStyle.PLAIN;
+            boolean needsQuotes = MISREAD_BY_GO.matcher(text.value()).matches()
+                    || OTHER_LINE_BREAKS.matcher(text.value()).find();
+            ScalarStyle style = needsQuotes
+                    ? ScalarStyle.DOUBLE_QUOTED
+                    : text.value().contains("\n") ? ScalarStyle.LITERAL : ScalarStyle.PLAIN;
             return new ScalarNode(Tag.STR, text.value(), null, null, style);
         }
         Tag tag = value instanceof Json.Numeric number

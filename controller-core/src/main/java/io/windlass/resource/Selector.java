@@ -34,6 +34,7 @@ public final class Selector {
             values.forEach(value -> checkArgument(
                     VALUE.matcher(value).matches(), "\"%s\" is not a valid value for the label %s", value, key));
             values = values.stream().sorted().distinct().toList();
+            setNotation = setNotation && !values.isEmpty();
         }
 
         boolean matches(@Nullable String label) {

@@ -1,0 +1,64 @@
+package io.windlass.json;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class YamlTest {
+    private static final String CLEAN =
+            "# a comment\n---\n---\nbase: &base {a: 1}\nname: é\nmerged:\n  <<: *base\n  b: 0644\n---\nkind: List\nitems: [{x: 12:30}]\n";
+    private static final List<JsonObject> EXPECTED = List.of(
+            JsonObject.parse("{\"base\":{\"a\":1},\"name\":\"é\",\"merged\":{\"a\":1,\"b\":420}}"),
+            JsonObject.parse("{\"x\":\"12:30\"}"));
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void aFileFromWindowsReadsAsTheCleanOne(String charset) throws IOException {
+        byte[] saved = ("\uFEFF" + CLEAN.replace("\n", "\r\n")).getBytes(Charset.forName(charset));
+
+        assertThat(Yaml.objects(new ByteArrayInputStream(saved)))
+                .isEqualTo(EXPECTED)
+                .isEqualTo(Yaml.objects(CLEAN));
+    }
+
+    @Test
+    void jsonIndentedWithTabsIsRead() {
+        assertThat(Yaml.objects("{\n\t\"a\": \"x\\/y\"\n}")).containsExactly(JsonObject.EMPTY.with("a", "x/y"));
+    }
+
+    @Test
+    void aMistakeGetsItsLineAndQuotesNoContent() {
+        assertThatThrownBy(() -> Yaml.objects("a: 1\ntoken: hunter2: x\n"))
+                .hasMessageStartingWith("line 2: ")
+                .hasMessageNotContaining("hunter2");
+        assertThatThrownBy(() -> Yaml.objects("a: 1\na: 2\n")).hasMessage("line 2: the key \"a\" appears twice");
+        assertThatThrownBy(() -> Yaml.objects("a: 1\n---\njust text\n"))
+                .hasMessage("line 3: expected an object but found a string");
+        assertThatThrownBy(() -> Yaml.objects(new ByteArrayInputStream(new byte[] {'a', ':', ' ', (byte) 0xe9, '\n'})))
+                .hasMessageContaining("save it as UTF-8");
+    }
+
+    @Test
+    void inputPastALimitIsRefusedByName() {
+        StringBuilder aliases = new StringBuilder("a0: &a0 [x, x]\n");
+        for (int i = 1; i < 40; i++) {
+            aliases.append("a%d: &a%d [*a%d, *a%d]\n".formatted(i, i, i - 1, i - 1));
+        }
+
+        assertThatThrownBy(() -> Yaml.objects(aliases.toString()))
+                .hasMessageContaining("aliases expand to over the limit");
+        assertThatThrownBy(() -> Yaml.objects("a: &a [*a]")).hasMessageContaining("nesting is over the limit");
+        assertThatThrownBy(() -> Yaml.objects("[".repeat(5000)))
+                .isInstanceOf(JsonException.class)
+                .hasMessageContaining("Depth");
+        assertThatThrownBy(() -> Yaml.objects(new ByteArrayInputStream(new byte[9 << 20])))
+                .hasMessageContaining("8 MiB");
+    }
+}
