@@ -1,0 +1,30 @@
+package io.windlass.daemon;
+
+import io.windlass.client.ApiException;
+import io.windlass.connect.ConnectionException;
+import io.windlass.controller.ManagerException;
+import io.windlass.daemon.certificates.PemException;
+import io.windlass.election.LeadershipLostException;
+import io.windlass.json.JsonException;
+import io.windlass.resource.UndecodableException;
+
+/** Tells the failures whose message is meant for a user from bugs. */
+final class Failures {
+    private Failures() {}
+
+    static boolean isForeseen(Throwable failure) {
+        return failure instanceof DaemonException
+                || failure instanceof ConnectionException
+                || failure instanceof ApiException
+                || failure instanceof ManagerException
+                || failure instanceof LeadershipLostException
+                || failure instanceof PemException
+                || failure instanceof JsonException
+                || failure instanceof UndecodableException
+                || failure instanceof picocli.CommandLine.ParameterException;
+    }
+
+    static String describe(Throwable failure) {
+        return isForeseen(failure) ? String.valueOf(failure.getMessage()) : failure.toString();
+    }
+}

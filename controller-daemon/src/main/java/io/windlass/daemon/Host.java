@@ -1,0 +1,60 @@
+package io.windlass.daemon;
+
+import io.windlass.connect.Connection;
+import io.windlass.controller.Manager;
+import io.windlass.daemon.certificates.Identity;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** What a daemon gives its controllers while they are being declared. */
+public final class Host {
+    private final Manager manager;
+    private final Connection connection;
+    private final Commands options;
+    private final Ports ports;
+
+    Host(Manager manager, Connection connection, Commands options, Ports ports) {
+        this.manager = manager;
+        this.connection = connection;
+        this.options = options;
+        this.ports = ports;
+    }
+
+    /** Returns the manager, which the daemon starts and stops. Its meters are served at {@code /metrics}. */
+    public Manager manager() {
+        return manager;
+    }
+
+    /** Returns the cluster. */
+    public Connection connection() {
+        return connection;
+    }
+
+    /** Returns the namespace that the daemon is installed in. */
+    public String ownNamespace() {
+        return options.cluster.ownNamespace();
+    }
+
+    /** Returns the value of {@code -v}. */
+    public int verbosity() {
+        return options.general.verbosity;
+    }
+
+    /** Returns whether {@code --webhook-port} is on. If not, nothing should send admission reviews here. */
+    public boolean servesWebhooks() {
+        return options.serving.webhookPort != ServingOptions.OFF;
+    }
+
+    /** Serves a validating admission webhook at this path of {@code --webhook-port}, on standbys too. */
+    public void webhook(String path, Webhook webhook) {
+        ports.addWebhook(path, webhook);
+    }
+
+    /**
+     * Takes the HTTPS certificate from here, such as from a cached Secret, whenever there are no certificate files.
+     * It is asked at each handshake, on the server's threads; while it has none, a throwaway certificate is used.
+     */
+    public void servingCertificate(Supplier<Optional<Identity>> source) {
+        ports.certificates().fallBackOn(source);
+    }
+}

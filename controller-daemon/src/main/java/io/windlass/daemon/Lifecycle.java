@@ -1,0 +1,179 @@
+package io.windlass.daemon;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.windlass.client.Transport;
+import io.windlass.connect.Connection;
+import io.windlass.controller.Manager;
+import io.windlass.controller.ManagerBuilder;
+import io.windlass.election.ElectionStatus;
+import io.windlass.election.Elector;
+import io.windlass.time.Scheduler;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Starts a daemon's parts in order, waits for a signal or a failure, and closes them in reverse. */
+final class Lifecycle implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
+    /** Within the ten seconds that KubeVirt's Deployments give a probe. */
+    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(8);
+
+    private final Blueprint blueprint;
+    private final Commands options;
+    private final Settings settings;
+    private final Deque<Runnable> closers = new ArrayDeque<>();
+    private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final Scheduler scheduler = Scheduler.system();
+    private final Signals signals = new Signals();
+
+    Lifecycle(Blueprint blueprint, Commands options, Settings settings) {
+        this.blueprint = blueprint;
+        this.options = options;
+        this.settings = settings;
+        closers.push(signals::close);
+        closers.push(scheduler::close);
+    }
+
+    /** Returns after a clean stop, and throws what forced any other. */
+    void run() {
+        Connection connection = options.cluster
+                .connection()
+                .withRate(options.controllers.rate, options.controllers.burst)
+                .withUserAgent(blueprint.name + "/" + Blueprint.version() + " windlass")
+                .withMeters(meters);
+        Optional<Elector> elector = elector(connection);
+        Manager manager = manager(connection, elector);
+        // Beside the rest of the start, since a first handshake is slow.
+        CompletableFuture<Void> reached = CompletableFuture.runAsync(
+                () -> ClusterOptions.requireApiServer(manager.client().transport()), scheduler::execute);
+
+        Ports ports = new Ports(blueprint.name, options.serving);
+        closers.push(ports::close);
+        declare(new Host(manager, connection, options, ports));
+        Transport control = connection.withTimeout(PROBE_TIMEOUT).open();
+        closers.push(control::close);
+        Probes probes = new Probes(manager, elector, control, meters, options.serving);
+        ports.open(probes, new KeyReports(manager), settings.isGiven("--tls-cert-file"));
+        awaitSignalOr(reached);
+        if (signals.first().isDone()) {
+            return;
+        }
+
+        ServingOptions.named(options.serving.readyFile).ifPresent(this::markReady);
+        LOG.info("{} {} uses {}; {}", blueprint.name, Blueprint.version(), connection.server(), ports.describe());
+        manager.start();
+        awaitSignalOr(CompletableFuture.anyOf(manager.stopped(), lockRefusal(elector)));
+        probes.beginStop();
+        LOG.info("Stopping on {}", signals.first().getNow("request"));
+        await(manager.stop());
+    }
+
+    private Optional<Elector> elector(Connection connection) {
+        if (!options.election.enabled) {
+            return Optional.empty();
+        }
+        Elector elector = options.election.elector(connection, options.cluster.ownNamespace(), scheduler);
+        closers.push(elector::close);
+        return Optional.of(elector);
+    }
+
+    private Manager manager(Connection connection, Optional<Elector> elector) {
+        ControllerOptions chosen = options.controllers;
+        ManagerBuilder builder = Manager.builder(connection)
+                .meters(meters)
+                .scheduler(scheduler)
+                .caches(cache -> cache.inNamespace(chosen.namespace).resyncEvery(chosen.resyncPeriod))
+                .startTimeout(chosen.startTimeout)
+                .drainTimeout(chosen.drainTimeout);
+        Optional.ofNullable(chosen.workers).ifPresent(builder::workers);
+        elector.ifPresent(builder::leadership);
+        Manager manager = builder.build();
+        closers.push(manager::close);
+        Gauge.builder("leader.election.master.status", () -> manager.isLeading() ? 1 : 0)
+                .description("1 while this replica leads, else 0")
+                .tag("name", options.election.name)
+                .register(meters);
+        return manager;
+    }
+
+    private void declare(Host host) {
+        blueprint.preparations.forEach(step -> step.accept(host));
+        for (ControllerOptions.Registration controller : options.controllers.chosen()) {
+            try {
+                controller.setup().register(host, controller.workers());
+            } catch (RuntimeException e) {
+                throw new DaemonException(
+                        "the controller " + controller.name() + " cannot start: " + Failures.describe(e), e);
+            }
+        }
+    }
+
+    /** A replica that has never been able to use its lock would stand by for ever, and look healthy. */
+    private CompletableFuture<Void> lockRefusal(Optional<Elector> elector) {
+        CompletableFuture<Void> refusal = new CompletableFuture<>();
+        elector.ifPresent(contender -> checkLock(contender, options.controllers.startTimeout, refusal));
+        return refusal;
+    }
+
+    private void checkLock(Elector elector, Duration delay, CompletableFuture<Void> refusal) {
+        scheduler.schedule(delay, () -> {
+            ElectionStatus status = elector.status();
+            if (status.state() == ElectionStatus.State.STARTING) {
+                checkLock(elector, options.election.retryPeriod, refusal);
+            } else if (status.state() == ElectionStatus.State.LOCK_UNAVAILABLE
+                    && status.leader().isEmpty()) {
+                refusal.completeExceptionally(
+                        new DaemonException(
+                                "cannot take part in the election: " + status.problem()
+                                        + " (the lock is set by --leader-elect-resource-namespace; a lone replica may use --leader-elect=false)"));
+            }
+        });
+    }
+
+    private void markReady(Path file) {
+        try {
+            Files.write(file, new byte[0]);
+        } catch (IOException e) {
+            throw new DaemonException(
+                    "cannot make the ready file " + file + "; give --ready-file a path in a writable folder", e);
+        }
+        closers.push(() -> {
+            try {
+                Files.deleteIfExists(file);
+            } catch (IOException e) {
+                LOG.warn("Cannot remove the ready file: {}", e.toString());
+            }
+        });
+    }
+
+    private void awaitSignalOr(CompletableFuture<?> other) {
+        await(CompletableFuture.anyOf(signals.first(), other));
+    }
+
+    private static void await(CompletableFuture<?> future) {
+        try {
+            future.join();
+        } catch (CompletionException e) {
+            Throwables.throwIfUnchecked(requireNonNullElse(e.getCause(), e));
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() {
+        closers.forEach(Runnable::run);
+    }
+}

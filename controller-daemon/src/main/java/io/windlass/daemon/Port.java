@@ -1,0 +1,198 @@
+package io.windlass.daemon;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import io.windlass.json.Json;
+import io.windlass.time.Threads;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One listening socket with its paths, and the limits on what may be sent to it. */
+final class Port implements AutoCloseable {
+    /** An update's review holds two objects, each of up to the API server's 3 MiB. */
+    static final int MAX_BODY_BYTES = 7 << 20;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Port.class);
+    private static final int MAX_CONNECTIONS = 256;
+    private static final int SMALL_BODY_BYTES = 64 << 10;
+    private static final Duration LARGE_BODY_PATIENCE = Duration.ofSeconds(3);
+
+    private final HttpServer server;
+    private final ExecutorService workers;
+    private final Map<String, Route> routes = new ConcurrentHashMap<>();
+    /** Large bodies take turns, so that many at once cannot fill the heap. */
+    private final Semaphore largeBody = new Semaphore(1, true);
+
+    private boolean started;
+
+    /** A request. The query is still percent-encoded. */
+    record Call(String query, String authorization, String body) {}
+
+    record Reply(int status, String contentType, String body) {
+        static Reply text(int status, String line) {
+            return new Reply(status, "text/plain; charset=utf-8", line + "\n");
+        }
+
+        static Reply json(int status, Json value) {
+            return new Reply(status, "application/json", value + "\n");
+        }
+    }
+
+    private record Route(String method, Function<Call, Reply> handler) {}
+
+    private Port(HttpServer server) {
+        this.server = server;
+        this.workers = new ThreadPoolExecutor(
+                0, MAX_CONNECTIONS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), new Threads("windlass-http"));
+        server.setExecutor(workers);
+        server.createContext("/", this::serve);
+    }
+
+    /** Binds the socket. {@code flag} is what a user changes if that fails. */
+    static Port bind(String address, int number, String flag, @Nullable SSLContext tls) {
+        limitRequests();
+        InetSocketAddress socket = new InetSocketAddress(address.isEmpty() ? "0.0.0.0" : address, number);
+        if (socket.isUnresolved()) {
+            throw new DaemonException("cannot listen on " + address
+                    + ": there is no such host; give --listen an address of this machine");
+        }
+        try {
+            if (tls == null) {
+                return new Port(HttpServer.create(socket, 0));
+            }
+            HttpsServer secure = HttpsServer.create(socket, 0);
+            secure.setHttpsConfigurator(new HttpsConfigurator(tls));
+            return new Port(secure);
+        } catch (IOException e) {
+            String why = String.valueOf(e.getMessage());
+            String remedy = why.contains("assign")
+                    ? "give --listen an address of this machine"
+                    : (why.contains("in use") ? "stop what holds the port, or " : "") + "choose another " + flag;
+            throw new DaemonException("cannot listen on " + address + ":" + number + ": " + why + "; " + remedy, e);
+        }
+    }
+
+    /** The JDK's server takes its limits only from system properties, once. A user's own setting stands. */
+    private static void limitRequests() {
+        Map.of(
+                        "jdk.httpserver.maxConnections", String.valueOf(MAX_CONNECTIONS),
+                        "sun.net.httpserver.maxReqHeaders", "100",
+                        "sun.net.httpserver.maxReqHeaderSize", "65536",
+                        "sun.net.httpserver.maxReqTime", "10",
+                        "sun.net.httpserver.maxRspTime", "60",
+                        "sun.net.httpserver.nodelay", "true")
+                .forEach(System.getProperties()::putIfAbsent);
+    }
+
+    void get(String path, Function<Call, Reply> handler) {
+        routes.put(path, new Route("GET", handler));
+    }
+
+    void post(String path, Function<Call, Reply> handler) {
+        routes.put(path, new Route("POST", handler));
+    }
+
+    void start() {
+        started = true;
+        server.start();
+    }
+
+    String url() {
+        InetSocketAddress address = server.getAddress();
+        String host = com.google.common.net.InetAddresses.toUriString(address.getAddress());
+        return (server instanceof HttpsServer ? "https://" : "http://") + host + ":" + address.getPort();
+    }
+
+    private void serve(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            Reply reply = answer(exchange);
+            byte[] body = exchange.getRequestMethod().equals("HEAD")
+                    ? new byte[0]
+                    : reply.body().getBytes(UTF_8);
+            exchange.getResponseHeaders().set("Content-Type", reply.contentType());
+            exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
+            exchange.sendResponseHeaders(reply.status(), body.length == 0 ? -1 : body.length);
+            exchange.getResponseBody().write(body);
+        }
+    }
+
+    private Reply answer(HttpExchange exchange) throws IOException {
+        String path = String.valueOf(exchange.getRequestURI().getPath());
+        Route route = routes.get(path);
+        if (route == null) {
+            return Reply.text(404, "no such path; there are " + String.join(", ", new TreeSet<>(routes.keySet())));
+        }
+        if (!route.method().equals(exchange.getRequestMethod().replace("HEAD", "GET"))) {
+            exchange.getResponseHeaders().set("Allow", route.method());
+            return Reply.text(405, "use " + route.method());
+        }
+        try {
+            return route.method().equals("GET") ? handle(route, exchange, new byte[0]) : withBody(route, exchange);
+        } catch (RuntimeException e) {
+            LOG.error("Cannot answer {}", path, e);
+            return Reply.text(500, "the daemon failed; its log has the cause");
+        }
+    }
+
+    private Reply withBody(Route route, HttpExchange exchange) throws IOException {
+        Reply tooLarge = Reply.text(413, "the body is over the limit of " + (MAX_BODY_BYTES >> 20) + " MiB");
+        // The server has already refused a length that is not a number.
+        String declared = exchange.getRequestHeaders().getFirst("Content-Length");
+        if (declared != null && Long.parseLong(declared) > MAX_BODY_BYTES) {
+            return tooLarge;
+        }
+        byte[] start = exchange.getRequestBody().readNBytes(SMALL_BODY_BYTES);
+        if (start.length < SMALL_BODY_BYTES) {
+            return handle(route, exchange, start);
+        }
+        if (!com.google.common.util.concurrent.Uninterruptibles.tryAcquireUninterruptibly(
+                largeBody, LARGE_BODY_PATIENCE)) {
+            return Reply.text(429, "another large request is being served; try again");
+        }
+        try {
+            var whole = new java.io.SequenceInputStream(new ByteArrayInputStream(start), exchange.getRequestBody());
+            byte[] body = whole.readNBytes(MAX_BODY_BYTES + 1);
+            return body.length > MAX_BODY_BYTES ? tooLarge : handle(route, exchange, body);
+        } finally {
+            largeBody.release();
+        }
+    }
+
+    private static Reply handle(Route route, HttpExchange exchange, byte[] body) {
+        return route.handler()
+                .apply(new Call(
+                        requireNonNullElse(exchange.getRequestURI().getRawQuery(), ""),
+                        requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), ""),
+                        new String(body, UTF_8)));
+    }
+
+    @Override
+    public void close() {
+        if (!started) {
+            // Only the server's own thread lets go of the socket.
+            start();
+        }
+        server.stop(0);
+        workers.shutdownNow();
+    }
+}

@@ -1,0 +1,66 @@
+package io.windlass.daemon;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** A daemon's sockets: probes and metrics, webhooks, and the debug port. */
+final class Ports implements AutoCloseable {
+    private final ServingOptions options;
+    private final ServingCertificates certificates;
+    private final Map<String, Port> byPurpose = new LinkedHashMap<>();
+    private final Map<String, Webhook> webhooks = new HashMap<>();
+
+    Ports(String daemon, ServingOptions options) {
+        this.options = options;
+        this.certificates = new ServingCertificates(
+                daemon, ServingOptions.named(options.certificate), ServingOptions.named(options.key));
+    }
+
+    ServingCertificates certificates() {
+        return certificates;
+    }
+
+    void addWebhook(String path, Webhook webhook) {
+        checkArgument(path.startsWith("/"), "the webhook's path %s must begin with /", path);
+        checkArgument(webhooks.putIfAbsent(path, webhook) == null, "two webhooks have the path %s", path);
+    }
+
+    /**
+     * Binds every port, then serves on them.
+     *
+     * @param certificateNamed whether the user named the files, whose absence must then not lead to plain HTTP
+     */
+    void open(Probes probes, KeyReports keys, boolean certificateNamed) {
+        boolean secure = certificates.load(certificateNamed && !options.selfSigned) || options.selfSigned;
+        probes.serveOn(bind("probes and metrics", options.listen, options.port, "--port", secure));
+        if (options.webhookPort != ServingOptions.OFF && !webhooks.isEmpty()) {
+            Port port = bind("webhooks", options.listen, options.webhookPort, "--webhook-port", true);
+            webhooks.forEach((path, webhook) -> port.post(path, new Admission(webhook)));
+        }
+        if (options.debugPort != ServingOptions.OFF) {
+            keys.serveOn(bind("debugging", "127.0.0.1", options.debugPort, "--debug-port", false));
+        }
+        byPurpose.values().forEach(Port::start);
+    }
+
+    String describe() {
+        return byPurpose.entrySet().stream()
+                .map(port -> port.getKey() + " at " + port.getValue().url())
+                .collect(Collectors.joining(", "));
+    }
+
+    private Port bind(String purpose, String address, int number, String flag, boolean secure) {
+        Port port = Port.bind(address, number, flag, secure ? certificates.context() : null);
+        byPurpose.put(purpose, port);
+        return port;
+    }
+
+    @Override
+    public void close() {
+        byPurpose.values().forEach(Port::close);
+    }
+}

@@ -1,0 +1,149 @@
+package io.windlass.daemon;
+
+import com.google.common.base.Suppliers;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.windlass.client.ApiException;
+import io.windlass.client.Transport;
+import io.windlass.controller.Manager;
+import io.windlass.election.ElectionStatus;
+import io.windlass.election.Elector;
+import io.windlass.health.CacheHealth;
+import io.windlass.health.ControllerHealth;
+import io.windlass.health.Health;
+import io.windlass.json.JsonArray;
+import io.windlass.json.JsonObject;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Answers {@code /healthz}, {@code /readyz}, {@code /leader} and {@code /metrics}. */
+final class Probes {
+    private final Manager manager;
+    private final Optional<Elector> elector;
+    private final PrometheusMeterRegistry meters;
+    private final ServingOptions options;
+    private final Supplier<JsonObject> apiServer;
+    private final Supplier<PrometheusMeterRegistry> withProcessMeters;
+    private volatile boolean stopping;
+
+    /** {@code control} has its own request budget, so that a busy daemon does not look dead. */
+    Probes(
+            Manager manager,
+            Optional<Elector> elector,
+            Transport control,
+            PrometheusMeterRegistry meters,
+            ServingOptions options) {
+        this.manager = manager;
+        this.elector = elector;
+        this.meters = meters;
+        this.options = options;
+        this.apiServer = Suppliers.memoizeWithExpiration(() -> ask(control), Duration.ofSeconds(1));
+        this.withProcessMeters = Suppliers.memoize(this::addProcessMeters);
+    }
+
+    void serveOn(Port port) {
+        port.get("/healthz", call -> liveness());
+        port.get("/readyz", call -> readiness());
+        port.get("/leader", call -> leadership());
+        if (options.metricsAuth) {
+            MetricsAccess access = new MetricsAccess(manager.client());
+            port.get("/metrics", call -> access.refusal(call.authorization()).orElseGet(this::metrics));
+        } else {
+            port.get("/metrics", call -> metrics());
+        }
+    }
+
+    void beginStop() {
+        stopping = true;
+    }
+
+    private static JsonObject ask(Transport control) {
+        try {
+            ClusterOptions.requireApiServer(control);
+            return JsonObject.EMPTY.with("connectivity", "ok");
+        } catch (ApiException | DaemonException e) {
+            return JsonObject.EMPTY.with("connectivity", "failed").with("error", Failures.describe(e));
+        }
+    }
+
+    private Port.Reply liveness() {
+        JsonObject server = apiServer.get();
+        return Port.Reply.json(
+                server.has("error") ? 500 : 200, report(manager.health()).with("apiserver", server));
+    }
+
+    /** A kind that the cluster lacks holds up only its own controllers, so it counts only if that leaves none. */
+    private Port.Reply readiness() {
+        Health health = manager.health();
+        boolean listed = health.caches().stream()
+                .allMatch(cache ->
+                        cache.state() == CacheHealth.State.SYNCED || cache.state() == CacheHealth.State.ABSENT);
+        boolean useful = health.controllers().isEmpty()
+                || health.controllers().stream()
+                        .anyMatch(controller -> controller.waitingFor().isEmpty());
+        boolean ready = listed && useful && !stopping;
+        return Port.Reply.json(ready ? 200 : 503, report(health).with("ready", ready));
+    }
+
+    private Port.Reply leadership() {
+        boolean leading = manager.isLeading();
+        return Port.Reply.json(
+                leading || !options.standbyUnavailable ? 200 : 503,
+                JsonObject.EMPTY.with("apiserver", JsonObject.EMPTY.with("leader", String.valueOf(leading))));
+    }
+
+    private Port.Reply metrics() {
+        return new Port.Reply(
+                200,
+                "text/plain; version=0.0.4; charset=utf-8",
+                withProcessMeters.get().scrape());
+    }
+
+    /** At the first scrape, since the JVM's management classes take long to load. */
+    private PrometheusMeterRegistry addProcessMeters() {
+        ProcessMeters.register(meters);
+        return meters;
+    }
+
+    private static JsonObject report(ElectionStatus election) {
+        JsonObject report =
+                JsonObject.EMPTY.with("state", election.state().name()).with("leader", election.leader());
+        return election.problem().isEmpty() ? report : report.with("problem", election.problem());
+    }
+
+    private JsonObject report(Health health) {
+        return JsonObject.EMPTY
+                .with(
+                        "election",
+                        elector.map(Elector::status).map(Probes::report).orElse(null))
+                .with("leading", health.leading())
+                .with("missingKinds", JsonArray.ofStrings(health.missingKinds()))
+                .with(
+                        "controllers",
+                        JsonArray.of(health.controllers().stream()
+                                .map(Probes::report)
+                                .toList()))
+                .with(
+                        "caches",
+                        JsonArray.of(
+                                health.caches().stream().map(Probes::report).toList()));
+    }
+
+    private static JsonObject report(ControllerHealth controller) {
+        return JsonObject.EMPTY
+                .with("name", controller.name())
+                .with("running", controller.running())
+                .with("queued", controller.queued())
+                .with("waitingFor", JsonArray.ofStrings(controller.waitingFor()));
+    }
+
+    private static JsonObject report(CacheHealth cache) {
+        JsonObject report = JsonObject.EMPTY
+                .with("kind", cache.kind())
+                .with("state", cache.state().name())
+                .with("objects", cache.objects())
+                .with("connected", cache.connected())
+                .with("stalenessSeconds", cache.staleness().toSeconds());
+        return cache.problem().isEmpty() ? report : report.with("problem", cache.problem());
+    }
+}

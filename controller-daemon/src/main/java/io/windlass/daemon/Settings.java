@@ -1,0 +1,147 @@
+package io.windlass.daemon;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import picocli.CommandLine;
+import picocli.CommandLine.MissingParameterException;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+
+/** Gives each option of one command its value: from a flag, else the environment, else the file, else its default. */
+final class Settings {
+    private static final Path POD_NAMESPACE = Path.of("/var/run/secrets/kubernetes.io/serviceaccount/namespace");
+
+    private final CommandLine parser;
+    private final CommandSpec command;
+    private final Map<String, String> environment;
+    private final Mistakes mistakes;
+    private final Map<String, List<Setting>> byFlag = new LinkedHashMap<>();
+    private final Set<String> given = new HashSet<>();
+
+    Settings(CommandLine parser, Map<String, String> environment, Mistakes mistakes) {
+        this.parser = parser;
+        this.command = parser.getCommandSpec();
+        this.environment = environment;
+        this.mistakes = mistakes;
+        command.parser().collectErrors(true);
+    }
+
+    /** Sets the fields behind the options, and notes every mistake, even in a value that a stronger source hides. */
+    void apply(Arguments arguments, Map<String, String> podDefaults) {
+        addWeaker(arguments.settings());
+        addWeaker(Variables.read(command, environment));
+        last("--config").ifPresent(named -> addWeaker(ConfigFile.read(command, named, mistakes)));
+        if (isInPod()) {
+            addWeaker(podSettings(podDefaults));
+        }
+        reportMissing();
+        List<String> words = new ArrayList<>();
+        byFlag.values().forEach(settings -> settings.forEach(setting -> words.add(setting.argument())));
+        if (!arguments.operands().isEmpty()) {
+            words.add("--");
+            words.addAll(arguments.operands());
+        }
+        for (Exception error : parser.parseArgs(words.toArray(String[]::new)).errors()) {
+            if (!isAboutMissingOptions(error)) {
+                mistakes.at("command " + command.name(), String.valueOf(error.getMessage()));
+            }
+        }
+    }
+
+    /** Returns whether the user, and not a default, gave the option a value. */
+    boolean isGiven(String flag) {
+        return given.contains(flag);
+    }
+
+    private void addWeaker(List<Setting> source) {
+        Set<String> decided = Set.copyOf(byFlag.keySet());
+        for (Setting setting : source) {
+            boolean isHidden = decided.contains(setting.flag());
+            Optional<String> problem = problemWith(setting);
+            problem.ifPresent(text -> mistakes.at(setting.source(), text));
+            if (isHidden) {
+                continue;
+            }
+            List<Setting> values = byFlag.computeIfAbsent(setting.flag(), flag -> new ArrayList<>());
+            if (problem.isPresent()) {
+                mistakes.noteUnusable(setting.flag());
+            } else {
+                values.add(setting);
+                mistakes.noteSource(setting.flag(), setting.source());
+                given.add(setting.flag());
+            }
+        }
+    }
+
+    /** Converts one value by itself, so that a failure has exactly one source. */
+    private Optional<String> problemWith(Setting setting) {
+        return parser.parseArgs(setting.argument()).errors().stream()
+                .filter(error -> error instanceof ParameterException && !(error instanceof MissingParameterException))
+                .map(error -> String.valueOf(error.getMessage())
+                        .replaceFirst("^Invalid value for option '[^']*'( \\([^)]*\\))?: ", ""))
+                .findFirst();
+    }
+
+    private void reportMissing() {
+        for (OptionSpec option : command.options()) {
+            String flag = Setting.flagOf(option);
+            if (option.required() && !byFlag.containsKey(flag)) {
+                List<String> variables = Variables.namesOf(command, option);
+                String variable = Variables.declaredFor(option).stream()
+                        .findFirst()
+                        .or(() -> variables.stream().findFirst())
+                        .map(name -> " or set " + name)
+                        .orElse("");
+                mistakes.at("flag " + flag, "is required: pass it" + variable);
+                mistakes.noteUnusable(flag);
+            }
+        }
+    }
+
+    private static boolean isAboutMissingOptions(Exception error) {
+        return error instanceof MissingParameterException missing
+                && missing.getMissing().stream().allMatch(CommandLine.Model.ArgSpec::isOption);
+    }
+
+    private Optional<Setting> last(String flag) {
+        return byFlag.getOrDefault(flag, List.of()).stream()
+                .reduce((first, second) -> second)
+                .filter(setting -> !setting.value().isEmpty());
+    }
+
+    /** A process that runs in a pod and is pointed at some other cluster is outside that cluster. */
+    private boolean isInPod() {
+        return !environment.getOrDefault("KUBERNETES_SERVICE_HOST", "").isEmpty()
+                && environment.getOrDefault("KUBECONFIG", "").isBlank()
+                && last("--kubeconfig").isEmpty()
+                && last("--master").isEmpty();
+    }
+
+    private List<Setting> podSettings(Map<String, String> podDefaults) {
+        Map<String, String> values = new LinkedHashMap<>(podDefaults);
+        if (Files.exists(POD_NAMESPACE)) {
+            try {
+                values.put("--own-namespace", Files.readString(POD_NAMESPACE).strip());
+            } catch (IOException e) {
+                mistakes.at("file " + POD_NAMESPACE, "cannot be read: " + e.getMessage() + "; pass --own-namespace");
+            }
+        }
+        List<Setting> settings = new ArrayList<>();
+        values.forEach((flag, value) -> {
+            OptionSpec option = command.optionsMap().get(flag);
+            if (option != null) {
+                settings.add(new Setting(option, value, "the default in a pod of " + flag));
+            }
+        });
+        return settings;
+    }
+}

@@ -1,0 +1,174 @@
+package io.windlass.daemon.certificates;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.security.interfaces.ECPrivateKey;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.bouncycastle.asn1.ASN1Primitive;
+import org.bouncycastle.asn1.DERNull;
+import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
+
+/**
+ * Reads and writes RSA and ECDSA keys and certificates as PEM text. Text around the blocks is ignored. Every method
+ * throws {@link PemException} for what it cannot read.
+ */
+public final class Pem {
+    private static final Pattern BLOCK =
+            Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END \\1-----", Pattern.DOTALL);
+    private static final String CERTIFICATE = "CERTIFICATE";
+
+    private Pem() {}
+
+    private record Block(String label, String body) {
+        byte[] der() {
+            return Base64.getDecoder().decode(body.replaceAll("\\s", ""));
+        }
+    }
+
+    /** Reads every certificate, in order. There must be at least one. */
+    public static List<X509Certificate> certificates(String text) {
+        List<X509Certificate> certificates = new ArrayList<>();
+        for (Block block : blocks(text, CERTIFICATE)) {
+            try {
+                certificates.add(certificate(block.der()));
+            } catch (CertificateException | IllegalArgumentException e) {
+                throw new PemException("certificate " + (certificates.size() + 1) + " is damaged", e);
+            }
+        }
+        return List.copyOf(certificates);
+    }
+
+    /** Reads the first private key, in PKCS#8, PKCS#1 or SEC1. */
+    public static PrivateKey privateKey(String text) {
+        Block block = blocks(text, "PRIVATE KEY").get(0);
+        if (block.label().startsWith("ENCRYPTED") || block.body().contains("Proc-Type:")) {
+            throw new PemException("the private key is encrypted; store it without a passphrase", null);
+        }
+        try {
+            PrivateKeyInfo info =
+                    switch (block.label()) {
+                        case "RSA PRIVATE KEY" -> new PrivateKeyInfo(rsa(), ASN1Primitive.fromByteArray(block.der()));
+                        case "EC PRIVATE KEY" -> fromSec1(block.der());
+                        default -> PrivateKeyInfo.getInstance(block.der());
+                    };
+            return factory(info.getPrivateKeyAlgorithm()).generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded()));
+        } catch (GeneralSecurityException | IOException | RuntimeException e) {
+            // The ASN.1 parser answers damage with many kinds of unchecked exception.
+            throw new PemException("the " + block.label() + " block is damaged, or neither RSA nor ECDSA", e);
+        }
+    }
+
+    /** Reads the first public key, in PKIX or PKCS#1. The label is not trusted, since CDI puts either under both. */
+    public static PublicKey publicKey(String text) {
+        Block block = blocks(text, "PUBLIC KEY").get(0);
+        try {
+            SubjectPublicKeyInfo info = publicKeyInfo(block.der());
+            return factory(info.getAlgorithm()).generatePublic(new X509EncodedKeySpec(info.getEncoded()));
+        } catch (GeneralSecurityException | IOException | RuntimeException e) {
+            throw new PemException("the " + block.label() + " block is damaged, or neither RSA nor ECDSA", e);
+        }
+    }
+
+    /** Writes the certificates one after the other, as in a chain or a bundle. */
+    public static String of(List<X509Certificate> certificates) {
+        StringBuilder text = new StringBuilder();
+        for (X509Certificate certificate : certificates) {
+            try {
+                text.append(block(CERTIFICATE, certificate.getEncoded()));
+            } catch (CertificateException e) {
+                throw new PemException("cannot encode " + certificate.getSubjectX500Principal(), e);
+            }
+        }
+        return text.toString();
+    }
+
+    /** Writes a public key in PKIX. */
+    public static String of(PublicKey key) {
+        return block("PUBLIC KEY", key.getEncoded());
+    }
+
+    /** Writes a private key as Kubernetes' own tools do: ECDSA in SEC1, RSA in PKCS#1. */
+    public static String of(PrivateKey key) {
+        PrivateKeyInfo info = PrivateKeyInfo.getInstance(key.getEncoded());
+        try {
+            if (key instanceof ECPrivateKey ec) {
+                // PKCS#8 names the curve outside the key; SEC1 must name it inside.
+                var named = new org.bouncycastle.asn1.sec.ECPrivateKey(
+                        ec.getParams().getOrder().bitLength(),
+                        ec.getS(),
+                        info.getPrivateKeyAlgorithm().getParameters());
+                return block("EC PRIVATE KEY", named.getEncoded());
+            }
+            return block(
+                    "RSA PRIVATE KEY", info.parsePrivateKey().toASN1Primitive().getEncoded());
+        } catch (IOException e) {
+            throw new PemException("cannot encode the private key", e);
+        }
+    }
+
+    /** Writes a private key in PKCS#8. */
+    public static String pkcs8(PrivateKey key) {
+        return block("PRIVATE KEY", key.getEncoded());
+    }
+
+    static X509Certificate certificate(byte[] der) throws CertificateException {
+        return (X509Certificate)
+                CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(der));
+    }
+
+    private static PrivateKeyInfo fromSec1(byte[] der) throws IOException {
+        var key = org.bouncycastle.asn1.sec.ECPrivateKey.getInstance(der);
+        return new PrivateKeyInfo(
+                new AlgorithmIdentifier(X9ObjectIdentifiers.id_ecPublicKey, key.getParametersObject()), key);
+    }
+
+    private static SubjectPublicKeyInfo publicKeyInfo(byte[] der) {
+        try {
+            return SubjectPublicKeyInfo.getInstance(der);
+        } catch (IllegalArgumentException notPkix) {
+            return new SubjectPublicKeyInfo(rsa(), der);
+        }
+    }
+
+    private static AlgorithmIdentifier rsa() {
+        return new AlgorithmIdentifier(PKCSObjectIdentifiers.rsaEncryption, DERNull.INSTANCE);
+    }
+
+    private static KeyFactory factory(AlgorithmIdentifier algorithm) throws GeneralSecurityException {
+        return KeyFactory.getInstance(
+                algorithm.getAlgorithm().equals(PKCSObjectIdentifiers.rsaEncryption) ? "RSA" : "EC");
+    }
+
+    private static List<Block> blocks(String text, String labelEnding) {
+        List<Block> blocks = BLOCK.matcher(text)
+                .results()
+                .map(match -> new Block(match.group(1), match.group(2)))
+                .filter(block -> block.label().endsWith(labelEnding))
+                .toList();
+        if (blocks.isEmpty()) {
+            throw new PemException("there is no whole " + labelEnding + " block in PEM form", null);
+        }
+        return blocks;
+    }
+
+    private static String block(String label, byte[] der) {
+        String body = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der);
+        return "-----BEGIN " + label + "-----\n" + body + "\n-----END " + label + "-----\n";
+    }
+}
