@@ -118,6 +118,11 @@ public final class Manager implements AutoCloseable {
         return services.informers().obtain(kind);
     }
 
+    /** Returns every cache that has been declared so far. */
+    public List<Informer> informers() {
+        return List.copyOf(services.informers().byType().values());
+    }
+
     /** Returns a reader of every cache that has been declared so far. Standbys keep theirs current too. */
     public Caches caches() {
         return new Caches(services.informers().byType());
@@ -180,7 +185,7 @@ public final class Manager implements AutoCloseable {
         try {
             stopped.get();
         } catch (InterruptedException e) {
-            stop().exceptionally(cause -> null).join();
+            services.scheduler().await(stop());
             Thread.currentThread().interrupt();
         } catch (ExecutionException e) {
             throw requireNonNull(failure.get());
@@ -222,7 +227,7 @@ public final class Manager implements AutoCloseable {
     @Override
     public void close() {
         // A failure has been logged, and is thrown by run().
-        stop().exceptionally(cause -> null).join();
+        services.scheduler().await(stop());
         if (settings.ownsTransport()) {
             services.transport().close();
         }

@@ -3,6 +3,7 @@ package io.windlass.time;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * The library's only source of time, randomness and threads. A simulation supplies one that runs every task on a
@@ -34,6 +35,11 @@ public interface Scheduler extends AutoCloseable {
     /** Runs the tasks, side by side if it can, and returns when all have ended. They must not throw. */
     default void runAll(List<Runnable> tasks) {
         tasks.forEach(Runnable::run);
+    }
+
+    /** Blocks a caller that is not one of the tasks until the future is done, whatever its outcome. */
+    default void await(CompletableFuture<?> future) {
+        future.handle((value, failure) -> true).join();
     }
 
     /** Returns how long ago {@link #nanoTime} gave this reading. */

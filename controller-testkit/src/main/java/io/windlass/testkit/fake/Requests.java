@@ -1,0 +1,184 @@
+package io.windlass.testkit.fake;
+
+import io.windlass.client.RefusedException;
+import io.windlass.client.Request;
+import io.windlass.client.Verb;
+import io.windlass.json.JsonObject;
+import io.windlass.resource.Kinds;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.Selector;
+import io.windlass.time.Scheduler;
+import java.util.List;
+
+/** Carries out a request for one object, by its verb and subresource. */
+final class Requests {
+    private final Storage storage;
+    private final Registry registry;
+    private final Deletions deletions;
+    private final FieldOwners owners = new FieldOwners();
+
+    Requests(Storage storage, Registry registry, Scheduler scheduler) {
+        this.storage = storage;
+        this.registry = registry;
+        this.deletions = new Deletions(storage, registry, scheduler);
+    }
+
+    JsonObject serve(Catalog.Served kind, Request request) {
+        if (kind.type().namespaced() && request.key().namespace().isEmpty()) {
+            throw new RefusedException(request, RefusedException.Reason.INVALID, "\"\" is not a valid namespace", null);
+        }
+        String subresource = request.subresource();
+        if ((subresource.equals("status") && !kind.type().statusSubresource())
+                || (subresource.equals("scale") && !kind.hasScale())) {
+            throw Refusals.noSuchResource(request);
+        }
+        return switch (subresource) {
+            case "", "status" -> whole(kind, request);
+            case "scale" -> scale(kind, request);
+            case "binding" -> bind(kind, request);
+            case "eviction" -> evict(kind, request);
+            default -> throw new NotModelledException("the subresource " + kind.name() + "/" + subresource);
+        };
+    }
+
+    private JsonObject whole(Catalog.Served kind, Request request) {
+        JsonObject answer =
+                switch (request.verb()) {
+                    case GET -> stored(kind, request);
+                    case CREATE -> registry.create(kind, request, body(request));
+                    case DELETE -> deletions.delete(kind, request, stored(kind, request), body(request));
+                    case APPLY -> apply(kind, request);
+                    default -> {
+                        JsonObject stored = stored(kind, request);
+                        yield registry.update(kind, request, stored, edited(kind, request, stored));
+                    }
+                };
+        return answer.string("kind").equals("Status") ? answer : Query.answer(request, answer);
+    }
+
+    private static JsonObject edited(Catalog.Served kind, Request request, JsonObject current) {
+        return switch (request.verb()) {
+            case UPDATE -> body(request);
+            case JSON_PATCH -> JsonPatches.apply(request, current);
+            case MERGE_PATCH -> Merges.merge(current, body(request), ListKeys.NONE);
+            case STRATEGIC_PATCH -> {
+                if (kind.custom()) {
+                    throw Refusals.of(
+                            request, 415, "UnsupportedMediaType", "a custom resource takes no strategic patch");
+                }
+                yield Merges.merge(current, body(request), ListKeys.BUILT_IN);
+            }
+            default -> throw new NotModelledException(request.verb() + " in " + request);
+        };
+    }
+
+    private JsonObject apply(Catalog.Served kind, Request request) {
+        JsonObject configuration = body(request);
+        JsonObject stored = storage.get(kind.name(), request.key());
+        JsonObject answer;
+        if (stored != null) {
+            if (!request.parameter("force").equals("true")) {
+                throw new NotModelledException("the conflicts of an apply without force");
+            }
+            answer = registry.update(kind, request, stored, owners.apply(kind, request, stored, configuration));
+        } else if (!request.subresource().isEmpty()) {
+            throw Refusals.notFound(request);
+        } else if (!Metadata.of(configuration).uid().isEmpty()) {
+            throw Refusals.conflict(request, "uid mismatch: the object specified a UID, and none exists");
+        } else {
+            answer = registry.create(
+                    kind, request, configuration.edit("metadata", metadata -> metadata.without("resourceVersion")));
+        }
+        if (!request.isDryRun()) {
+            owners.remember(request, answer, configuration);
+        }
+        return answer;
+    }
+
+    private JsonObject scale(Catalog.Served kind, Request request) {
+        JsonObject stored = stored(kind, request);
+        if (request.verb() == Verb.GET) {
+            return scaleOf(stored);
+        }
+        JsonObject wanted = edited(kind, request, scaleOf(stored));
+        long replicas = wanted.object("spec").number("replicas", 0);
+        if (replicas < 0) {
+            throw Refusals.invalid(request, "spec.replicas: must be greater than or equal to 0");
+        }
+        JsonObject scaled = stored.edit("spec", spec -> spec.with("replicas", replicas))
+                .edit("metadata", metadata -> Merges.merge(metadata, identity(wanted), ListKeys.NONE));
+        return scaleOf(registry.update(kind, request, stored, scaled));
+    }
+
+    private static JsonObject scaleOf(JsonObject object) {
+        return JsonObject.EMPTY
+                .with("apiVersion", "autoscaling/v1")
+                .with("kind", "Scale")
+                .with("metadata", identity(object))
+                .edit(
+                        "spec",
+                        spec -> spec.with("replicas", object.object("spec").number("replicas", 0)))
+                .edit(
+                        "status",
+                        status ->
+                                status.with("replicas", object.object("status").number("replicas", 0)));
+    }
+
+    private static JsonObject identity(JsonObject object) {
+        JsonObject identity = JsonObject.EMPTY;
+        for (String field : List.of("name", "namespace", "uid", "resourceVersion")) {
+            identity = identity.with(field, object.object("metadata").get(field));
+        }
+        return identity;
+    }
+
+    private JsonObject bind(Catalog.Served kind, Request request) {
+        JsonObject pod = pod(kind, request);
+        if (!pod.object("spec").string("nodeName").isEmpty()) {
+            throw Refusals.conflict(request, "the pod is already assigned to a node");
+        }
+        String node = body(request).object("target").string("name");
+        if (!request.isDryRun()) {
+            registry.store(kind, pod, pod.edit("spec", spec -> spec.with("nodeName", node)));
+        }
+        return Deletions.success(kind, Metadata.of(pod));
+    }
+
+    private JsonObject evict(Catalog.Served kind, Request request) {
+        JsonObject pod = pod(kind, request);
+        for (JsonObject budget :
+                storage.of(Kinds.POD_DISRUPTION_BUDGET.toString()).values()) {
+            if (Metadata.of(budget).namespace().equals(request.key().namespace())
+                    && Selector.of(budget.object("spec", "selector")).matches(Metadata.of(pod))) {
+                throw new NotModelledException("the eviction of a pod under a disruption budget");
+            }
+        }
+        JsonObject unused = deletions.delete(kind, request, pod, body(request).object("deleteOptions"));
+        return Deletions.success(kind, Metadata.of(pod));
+    }
+
+    private JsonObject pod(Catalog.Served kind, Request request) {
+        if (!kind.is(Kinds.POD) || request.verb() != Verb.CREATE) {
+            throw Refusals.noSuchResource(request);
+        }
+        return stored(kind, request);
+    }
+
+    private JsonObject stored(Catalog.Served kind, Request request) {
+        JsonObject stored = storage.get(kind.name(), request.key());
+        if (stored == null) {
+            throw Refusals.notFound(request);
+        }
+        return stored;
+    }
+
+    private static JsonObject body(Request request) {
+        if (request.body() instanceof JsonObject object) {
+            return object;
+        }
+        if (request.verb() == Verb.DELETE) {
+            return JsonObject.EMPTY;
+        }
+        throw Refusals.badRequest(request, "the body must be an object");
+    }
+}
