@@ -38,6 +38,8 @@ final class ApiServer {
             "--service-account-signing-key-file=" + SIGNING_KEY,
             "--service-account-issuer=https://kubernetes.default.svc",
             "--allow-privileged",
+            // With it, a watch that starts from the present needs etcd 3.4.31, and conda-forge has an older one.
+            "--feature-gates=WatchList=false",
             // Without the controller manager no namespace gets the default account that this plugin demands.
             "--disable-admission-plugins=ServiceAccount",
             "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
