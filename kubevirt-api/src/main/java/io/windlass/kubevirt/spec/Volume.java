@@ -1,0 +1,105 @@
+package io.windlass.kubevirt.spec;
+
+import io.windlass.json.JsonObject;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A volume of an instance. At most one source is set, and none where the source needs nothing from the pod. */
+public record Volume(
+        String name,
+        @Nullable Image containerDisk,
+        @Nullable Claim persistentVolumeClaim,
+        @Nullable Named dataVolume,
+        @Nullable Ephemeral ephemeral,
+        @Nullable HostDisk hostDisk,
+        @Nullable CloudInit cloudInitNoCloud,
+        @Nullable CloudInit cloudInitConfigDrive,
+        @Nullable ConfigMap configMap,
+        @Nullable Secret secret,
+        @Nullable DownwardApi downwardAPI,
+        @Nullable ServiceAccount serviceAccount,
+        @Nullable Sysprep sysprep,
+        @Nullable JsonObject downwardMetrics,
+        @Nullable JsonObject containerPath) {
+    public Volume {
+        Parts.require(name, "name");
+    }
+
+    /** Returns the claim that backs the volume, directly or through a DataVolume or an ephemeral disk. */
+    public Optional<Claim> claim() {
+        if (dataVolume != null) {
+            return Optional.of(new Claim(dataVolume.name(), false));
+        }
+        return Optional.ofNullable(ephemeral != null ? ephemeral.persistentVolumeClaim() : persistentVolumeClaim);
+    }
+
+    /** A container image that holds a disk or a kernel. */
+    public record Image(
+            String image,
+            @Nullable String imagePullPolicy,
+            @Nullable String imagePullSecret) {
+        public Image {
+            Parts.require(image, "image");
+        }
+    }
+
+    /** A persistent volume claim. */
+    public record Claim(String claimName, boolean readOnly) {
+        public Claim {
+            Parts.require(claimName, "claimName");
+        }
+    }
+
+    /** Another object of the namespace. */
+    public record Named(String name) {
+        public Named {
+            Parts.require(name, "name");
+        }
+    }
+
+    /** A claim under a layer that takes the writes and is thrown away. */
+    public record Ephemeral(Claim persistentVolumeClaim) {
+        public Ephemeral {
+            Parts.require(persistentVolumeClaim, "persistentVolumeClaim");
+        }
+    }
+
+    /** An image file on the node. */
+    public record HostDisk(String path, @Nullable String type) {
+        public HostDisk {
+            Parts.require(path, "path");
+        }
+    }
+
+    /** The Secrets of cloud-init data that is not inline. */
+    public record CloudInit(
+            @Nullable Named secretRef, @Nullable Named networkDataSecretRef) {}
+
+    /** A ConfigMap's files. */
+    public record ConfigMap(String name, @Nullable Boolean optional) {
+        public ConfigMap {
+            Parts.require(name, "name");
+        }
+    }
+
+    /** A Secret's files. */
+    public record Secret(String secretName, @Nullable Boolean optional) {
+        public Secret {
+            Parts.require(secretName, "secretName");
+        }
+    }
+
+    /** Fields of the pod, as files. */
+    public record DownwardApi(List<JsonObject> fields) {}
+
+    /** An account's token. */
+    public record ServiceAccount(@Nullable String serviceAccountName) {}
+
+    /** Windows' answer files. */
+    public record Sysprep(@Nullable Named secret, @Nullable Named configMap) {
+        public Sysprep {
+            Parts.require(secret != null ? secret : configMap, "secret or configMap");
+        }
+    }
+}
