@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *       or by its {@code toString}.
  *   <li>Reading passes over fields that the type lacks. An absent list or map reads as empty; in a record it is
  *       immutable. An absent primitive reads as zero or false, and anything else as null.
+ *   <li>A record's constructor may throw {@link JsonException} to refuse a value. Its message gains the value's path.
  *   <li>Writing leaves out what was not set: null, and a field that is an empty list or map. A component of type
  *       {@link JsonObject} is written as it is.
  *   <li>Times are written in UTC. An {@code Instant} is cut to the second, as Kubernetes stores it.

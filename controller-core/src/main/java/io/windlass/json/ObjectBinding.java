@@ -53,6 +53,9 @@ final class ObjectBinding implements Binding {
             }
             return type.isRecord() ? readRecord(object, layout.get()) : readFields(object, layout.get());
         } catch (InvocationTargetException e) {
+            if (e.getCause() instanceof JsonException explained) {
+                throw explained;
+            }
             throw new JsonException(type.getSimpleName() + " refused the value: " + e.getCause(), e.getCause());
         } catch (ReflectiveOperationException e) {
             throw unsupported(e);

@@ -3,6 +3,7 @@ package io.windlass.kubevirt.config;
 /** The feature gates that change what virt-controller does. Those that are generally available need no entry. */
 public enum FeatureGate {
     CONFIGURABLE_HYPERVISOR("ConfigurableHypervisor", false),
+    CONTAINER_PATH_VOLUMES("ContainerPathVolumes", false),
     CROSS_ARCHITECTURE("CrossArchitectureVirtualization", false),
     DOCKER_SELINUX_WORKAROUND("DockerSELinuxMCSWorkaround", false),
     EXTERNAL_NET_RESOURCE_INJECTION("ExternalNetResourceInjection", true),

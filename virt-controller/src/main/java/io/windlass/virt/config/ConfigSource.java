@@ -5,6 +5,7 @@ import io.windlass.controller.Caches;
 import io.windlass.controller.ControllerBuilder;
 import io.windlass.json.JsonException;
 import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.api.KubeVirt;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
@@ -20,8 +21,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class ConfigSource {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigSource.class);
-    private static final Kind<JsonObject> KUBEVIRT =
-            Kind.of("kubevirt.io/v1", "KubeVirt", "kubevirts", JsonObject.class);
+    private static final Kind<JsonObject> KUBEVIRT = KubeVirt.KIND.raw();
 
     private final String namespace;
     private volatile Reading latest = new Reading(JsonObject.EMPTY, ClusterConfig.DEFAULTS);

@@ -11,7 +11,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** An instance's {@code spec}. Parts that are copied to the pod unread stay trees. */
-public record InstanceSpec(
+public record GuestSpec(
         Domain domain,
         List<Volume> volumes,
         List<Network> networks,
@@ -32,7 +32,7 @@ public record InstanceSpec(
         @Nullable Long terminationGracePeriodSeconds,
         @Nullable Probe livenessProbe,
         @Nullable Probe readinessProbe) {
-    public InstanceSpec {
+    public GuestSpec {
         domain = Parts.orEmpty(domain, Domain.class);
         architecture = nullToEmpty(architecture);
     }
@@ -42,11 +42,21 @@ public record InstanceSpec(
         return volumes.stream().filter(volume -> volume.name().equals(name)).findFirst();
     }
 
+    /** Returns the network of this name. */
+    public Optional<Network> network(String name) {
+        return networks.stream().filter(network -> network.name().equals(name)).findFirst();
+    }
+
     /** A network that an interface of the same name connects to. */
     public record Network(
             String name, @Nullable Multus multus, @Nullable ClaimRequest resourceClaim) {
         public Network {
             Parts.require(name, "name");
+        }
+
+        /** Returns whether Multus attaches it beside the pod's own network. */
+        public boolean isSecondary() {
+            return multus != null && !multus.isDefault();
         }
     }
 

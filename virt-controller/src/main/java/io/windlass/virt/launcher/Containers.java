@@ -1,0 +1,32 @@
+package io.windlass.virt.launcher;
+
+import io.windlass.json.JsonObject;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What several of the pod's containers have in common. */
+final class Containers {
+    static final String LOGS_ON_ERROR = "FallbackToLogsOnError";
+
+    private static final List<JsonObject> HOME = List.of(
+            variable("XDG_CACHE_HOME", PodPaths.PRIVATE),
+            variable("XDG_CONFIG_HOME", PodPaths.PRIVATE),
+            variable("XDG_RUNTIME_DIR", "/var/run"));
+
+    private Containers() {}
+
+    static Tree ofLauncherImage(String name, Guest guest) {
+        return Tree.named(name)
+                .put("image", guest.options().image)
+                .put("imagePullPolicy", guest.settings().imagePullPolicy());
+    }
+
+    static JsonObject variable(String name, String value) {
+        return Tree.of("name", name).with("value", value);
+    }
+
+    /** Starts an environment. A user other than root has no home, so libvirt is told where it may write. */
+    static List<JsonObject> homeVariables(Guest guest) {
+        return new ArrayList<>(guest.isRoot() ? List.of() : HOME);
+    }
+}

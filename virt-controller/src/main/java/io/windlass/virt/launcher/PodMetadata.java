@@ -1,0 +1,114 @@
+package io.windlass.virt.launcher;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import io.windlass.json.Codec;
+import io.windlass.json.Json;
+import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.api.VirtAnnotations;
+import io.windlass.kubevirt.api.VirtLabels;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.kubevirt.config.FeatureGate;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.OwnerReference;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The pod's name, owner, labels and annotations. */
+final class PodMetadata {
+    private static final int LONGEST_LABEL = 63;
+    private static final int ID_HASH_LENGTH = 8;
+    private static final String SKIP_BACKUP_HOOKS = "kubevirt.io/skip-backup-hooks";
+    private static final Set<String> TRUE_WORDS = Set.of("1", "t", "T", "true", "True", "TRUE");
+    private static final List<String> NOT_INHERITED = List.of(
+            "kubectl.kubernetes.io",
+            VirtAnnotations.LATEST_OBSERVED_API_VERSION,
+            VirtAnnotations.STORAGE_OBSERVED_API_VERSION);
+
+    private PodMetadata() {}
+
+    static JsonObject of(Guest guest, MemoryOverhead overhead) {
+        OwnerReference owner = OwnerReference.controlling(VirtualMachineInstance.KIND, guest.metadata());
+        return Tree.named(guest.order().podName())
+                .put("namespace", guest.metadata().namespace())
+                .put("labels", Tree.ofStrings(labels(guest)))
+                .put("annotations", Tree.ofStrings(annotations(guest, overhead)))
+                .put("ownerReferences", List.of(Codec.encode(owner)))
+                .build();
+    }
+
+    static String hostname(Guest guest) {
+        String given = guest.spec().hostname();
+        if (given != null && !given.isEmpty()) {
+            return given;
+        }
+        String name = guest.metadata().name();
+        int dot = name.indexOf('.');
+        return name.substring(0, Math.min(dot < 0 ? name.length() : dot, LONGEST_LABEL));
+    }
+
+    private static Map<String, String> labels(Guest guest) {
+        Metadata instance = guest.metadata();
+        Map<String, String> labels = new HashMap<>(instance.labels());
+        labels.put(VirtLabels.APP, VirtLabels.LAUNCHER);
+        labels.put(VirtLabels.CREATED_BY, instance.uid());
+        labels.put(VirtLabels.MACHINE_NAME, hostname(guest));
+        labels.put(VirtLabels.INSTANCE_ID, id(instance.name()));
+        instance.annotation(Networks.ISTIO_INJECTION).ifPresent(value -> labels.put(Networks.ISTIO_INJECTION, value));
+        Affinity.reservationLabels(guest).forEach(label -> labels.put(label, ""));
+        return labels;
+    }
+
+    @SuppressWarnings("deprecation") // virtctl derives the same label, with SHA-1.
+    private static String id(String name) {
+        if (name.length() <= LONGEST_LABEL) {
+            return name;
+        }
+        return name.substring(0, LONGEST_LABEL - ID_HASH_LENGTH - 1) + "-"
+                + Hashing.sha1().hashString(name, UTF_8).toString().substring(0, ID_HASH_LENGTH);
+    }
+
+    private static Map<String, String> annotations(Guest guest, MemoryOverhead overhead) {
+        Map<String, String> annotations = new HashMap<>();
+        annotations.put(VirtAnnotations.DOMAIN, guest.metadata().name());
+        guest.metadata().annotations().forEach((key, value) -> {
+            if (NOT_INHERITED.stream().noneMatch(key::startsWith)) {
+                annotations.put(key, value);
+            }
+        });
+        annotations.put("kubectl.kubernetes.io/default-container", ComputeContainer.NAME);
+        annotations.put(VirtAnnotations.MIGRATION_TRANSPORT_UNIX, "true");
+        annotations.put(VirtAnnotations.DESCHEDULER_REQUEST_EVICT_ONLY, "");
+        Networks.annotate(guest, annotations);
+        addBackupHooks(guest, annotations);
+        if (guest.order().purpose().equals(Purpose.TEMPORARY)) {
+            annotations.put(VirtAnnotations.EPHEMERAL_PROVISIONING, "true");
+        }
+        if (guest.isOn(FeatureGate.MEMORY_OVERHEAD_REPORT)) {
+            annotations.put(
+                    VirtAnnotations.MEMORY_OVERHEAD_BYTES,
+                    Long.toString(overhead.total().units()));
+        }
+        return annotations;
+    }
+
+    /** Has Velero freeze the guest's file systems while it backs their volumes up. */
+    private static void addBackupHooks(Guest guest, Map<String, String> annotations) {
+        Metadata instance = guest.metadata();
+        String skip = instance.annotation(SKIP_BACKUP_HOOKS)
+                .orElseGet(() -> guest.order().config().annotations().getOrDefault(SKIP_BACKUP_HOOKS, ""));
+        if (TRUE_WORDS.contains(skip)) {
+            return;
+        }
+        String target =
+                "\"--name\", " + Json.of(instance.name()) + ", \"--namespace\", " + Json.of(instance.namespace()) + "]";
+        annotations.put("pre.hook.backup.velero.io/container", ComputeContainer.NAME);
+        annotations.put("pre.hook.backup.velero.io/command", "[\"/usr/bin/virt-freezer\", \"--freeze\", " + target);
+        annotations.put("pre.hook.backup.velero.io/timeout", "60s");
+        annotations.put("post.hook.backup.velero.io/container", ComputeContainer.NAME);
+        annotations.put("post.hook.backup.velero.io/command", "[\"/usr/bin/virt-freezer\", \"--unfreeze\", " + target);
+    }
+}

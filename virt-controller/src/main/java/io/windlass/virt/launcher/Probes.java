@@ -1,0 +1,63 @@
+package io.windlass.virt.launcher;
+
+import io.windlass.json.JsonArray;
+import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.spec.GuestSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a probe of the guest into one of the compute container. */
+final class Probes {
+    private static final String VIRT_PROBE = "virt-probe";
+    private static final long LIBVIRT_START_SECONDS = 10;
+
+    private Probes() {}
+
+    static @Nullable JsonObject of(GuestSpec.@Nullable Probe probe, Guest guest) {
+        if (probe == null) {
+            return null;
+        }
+        int timeout = positiveOr(probe.timeoutSeconds(), 1);
+        List<String> given = probe.exec() == null ? List.of() : probe.exec().command();
+        List<String> relayed = agentArguments(probe, given);
+        List<String> command = given;
+        if (!relayed.isEmpty()) {
+            String domain =
+                    guest.metadata().namespace() + "_" + guest.metadata().name();
+            command = new ArrayList<>(
+                    List.of(VIRT_PROBE, "--domainName", domain, "--timeoutSeconds", Integer.toString(timeout)));
+            command.addAll(relayed);
+        }
+        return new Tree()
+                .put("exec", command.isEmpty() ? null : Tree.of("command", JsonArray.ofStrings(command)))
+                .put("httpGet", probe.httpGet())
+                .put("tcpSocket", probe.tcpSocket())
+                .number("initialDelaySeconds", probe.initialDelaySeconds() + LIBVIRT_START_SECONDS)
+                // The relay needs a moment of its own, beyond what it gives the guest.
+                .number("timeoutSeconds", timeout + (relayed.isEmpty() ? 0L : 1L))
+                .number("periodSeconds", positiveOr(probe.periodSeconds(), 10))
+                .number("successThreshold", positiveOr(probe.successThreshold(), 1))
+                .number("failureThreshold", positiveOr(probe.failureThreshold(), 3))
+                .build();
+    }
+
+    /** Returns what virt-probe is to ask of the guest agent, or nothing if the kubelet can probe unaided. */
+    private static List<String> agentArguments(GuestSpec.Probe probe, List<String> command) {
+        if (probe.guestAgentPing() != null) {
+            return List.of("--guestAgentPing");
+        }
+        if (command.isEmpty() || command.get(0).equals(VIRT_PROBE)) {
+            return List.of();
+        }
+        return Stream.concat(
+                        Stream.of("--command", command.get(0), "--"),
+                        command.stream().skip(1))
+                .toList();
+    }
+
+    private static int positiveOr(int value, int fallback) {
+        return value > 0 ? value : fallback;
+    }
+}

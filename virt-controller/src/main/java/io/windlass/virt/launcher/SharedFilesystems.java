@@ -1,0 +1,64 @@
+package io.windlass.virt.launcher;
+
+import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.config.FeatureGate;
+import io.windlass.kubevirt.spec.Devices;
+import io.windlass.kubevirt.spec.Volume;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A virtiofsd container for each volume that the guest mounts as files. */
+final class SharedFilesystems {
+    private static final String SOCKETS = "virtiofs-containers";
+    private static final String SOCKET_DIRECTORY = PodPaths.PUBLIC + "/" + SOCKETS;
+    private static final String TOKEN_DIRECTORY = "/var/run/secrets/kubernetes.io/serviceaccount/";
+
+    private SharedFilesystems() {}
+
+    static void add(Guest guest, PodDraft draft) {
+        List<Devices.Filesystem> filesystems = guest.devices().filesystems();
+        if (filesystems.stream().anyMatch(filesystem -> filesystem.virtiofs() != null)) {
+            draft.addDirectory(SOCKETS, SOCKET_DIRECTORY);
+        }
+        for (Volume volume : guest.spec().volumes()) {
+            if (filesystems.stream().noneMatch(filesystem -> filesystem.name().equals(volume.name()))) {
+                continue;
+            }
+            if (volume.containerPath() != null) {
+                // virt-api adds this one's container, once other webhooks have mounted what it is to share.
+                NodeDevices.requireGate(
+                        guest, FeatureGate.CONTAINER_PATH_VOLUMES, "the containerPath of volume " + volume.name());
+            } else {
+                draft.sideContainers.add(server(volume, guest));
+            }
+        }
+    }
+
+    private static JsonObject server(Volume volume, Guest guest) {
+        boolean isToken = volume.serviceAccount() != null;
+        String directory = isToken ? TOKEN_DIRECTORY : PodPaths.files(volume).orElse("/" + volume.name());
+        List<JsonObject> mounts = new ArrayList<>(List.of(PodDraft.mount(SOCKETS, SOCKET_DIRECTORY)));
+        List<String> arguments = new ArrayList<>(List.of(
+                "--socket-path=" + SOCKET_DIRECTORY + "/" + volume.name() + ".sock",
+                "--shared-dir=" + directory,
+                "--sandbox=none",
+                "--cache=auto",
+                "--migration-on-error=guest-error",
+                "--migration-mode=find-paths"));
+        if (isToken) {
+            // The kubelet mounts the token itself, for the pod's user. In the guest it is to be root's.
+            arguments.add("--translate-uid=host:" + Security.QEMU + ":0:1");
+        } else {
+            mounts.add(PodDraft.mount(volume.name(), directory));
+        }
+        return Tree.named("virtiofs-" + volume.name())
+                .put("image", guest.options().image)
+                .put("imagePullPolicy", "IfNotPresent")
+                .strings("command", List.of("/usr/libexec/virtiofsd"))
+                .strings("args", arguments)
+                .put("volumeMounts", mounts)
+                .put("resources", SideResources.VIRTIOFS.of(guest))
+                .put("securityContext", Security.AS_QEMU)
+                .build();
+    }
+}
