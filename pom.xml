@@ -27,6 +27,7 @@
     <module>virt-controller</module>
     <module>cdi-controller</module>
     <module>virt-operator</module>
+    <module>examples</module>
   </modules>
 
   <properties>
