@@ -13,5 +13,6 @@
   <description>A first controller, manifests to try, and the sandbox.</description>
 
   <modules>
+    <module>first-controller</module>
   </modules>
 </project>
