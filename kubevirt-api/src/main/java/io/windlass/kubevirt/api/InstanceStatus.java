@@ -1,9 +1,9 @@
 package io.windlass.kubevirt.api;
 
 import io.windlass.json.Codec;
+import io.windlass.json.Json;
 import io.windlass.json.JsonObject;
 import io.windlass.json.JsonView;
-import io.windlass.resource.Conditions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -74,12 +74,18 @@ public record InstanceStatus(JsonObject json) implements JsonView {
 
     /** Returns the condition of this type. */
     public Optional<VirtCondition> condition(String type) {
-        return Conditions.find(conditions(), type);
+        for (Json entry : json.array("conditions")) {
+            if (entry instanceof JsonObject condition
+                    && condition.string("type").equals(type)) {
+                return Optional.of(Codec.decode(condition, VirtCondition.class));
+            }
+        }
+        return Optional.empty();
     }
 
     /** Returns whether the condition of this type is there and true. */
     public boolean is(String conditionType) {
-        return Conditions.isTrue(conditions(), conditionType);
+        return condition(conditionType).filter(VirtCondition::isTrue).isPresent();
     }
 
     /** Returns the state of the latest migration that was handed over. */

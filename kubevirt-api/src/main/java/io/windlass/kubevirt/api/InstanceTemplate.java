@@ -11,6 +11,16 @@ public record InstanceTemplate(JsonObject json) implements JsonView {
         return Metadata.of(json);
     }
 
+    /** Returns a new instance with the template's labels, annotations, finalizers and spec. */
+    public VirtualMachineInstance instanceNamed(String name) {
+        Metadata given = metadata();
+        Metadata metadata = Metadata.named(name).withLabels(given.labels()).withAnnotations(given.annotations());
+        for (String finalizer : given.finalizers()) {
+            metadata = metadata.withFinalizer(finalizer);
+        }
+        return new VirtualMachineInstance(metadata, spec(), InstanceStatus.EMPTY);
+    }
+
     /** Returns the instances' spec. */
     public InstanceSpec spec() {
         return new InstanceSpec(json.object("spec"));

@@ -30,6 +30,14 @@ public final class VirtAnnotations {
     public static final String MACHINE_GENERATION = "kubevirt.io/vm-generation";
     /** When {@code false}, a machine's DataVolumes are not made until it starts. */
     public static final String IMMEDIATE_DATA_VOLUME_CREATION = "kubevirt.io/immediate-data-volume-creation";
+    /** Keeps Velero from freezing the guest's file systems for a backup. */
+    public static final String SKIP_BACKUP_HOOKS = "kubevirt.io/skip-backup-hooks";
+    /** The scheme by which a guest's devices got their PCI addresses. */
+    public static final String PCI_TOPOLOGY_VERSION = "kubevirt.io/pci-topology-version";
+    /** How many PCI slots that scheme keeps for network interfaces. */
+    public static final String PCI_INTERFACE_SLOT_COUNT = "kubevirt.io/pci-interface-slot-count";
+    /** What Multus has plugged into a pod, as a JSON list. */
+    public static final String NETWORK_STATUS = "k8s.v1.cni.cncf.io/network-status";
     /** The hook sidecars of an instance, as a JSON list. */
     public static final String HOOK_SIDECARS = "hooks.kubevirt.io/hookSidecars";
 

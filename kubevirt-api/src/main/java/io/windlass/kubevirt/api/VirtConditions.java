@@ -10,6 +10,9 @@ public final class VirtConditions {
     /** True while an instance's temporary pod gets its claims bound. */
     public static final String PROVISIONING = "Provisioning";
 
+    /** True while an instance that already has its pod asks for something that will not be done. */
+    public static final String UNSUPPORTED = "Unsupported";
+
     public static final String DATA_VOLUMES_READY = "DataVolumesReady";
     public static final String EVICTION_REQUESTED = "EvictionRequested";
     public static final String LIVE_MIGRATABLE = "LiveMigratable";

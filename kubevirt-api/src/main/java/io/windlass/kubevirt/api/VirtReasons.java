@@ -6,6 +6,7 @@ public final class VirtReasons {
     public static final String FAILED_CREATE = "FailedCreate";
     public static final String SUCCESSFUL_DELETE = "SuccessfulDelete";
     public static final String FAILED_DELETE = "FailedDelete";
+    public static final String FAILED_UPDATE = "FailedUpdate";
 
     public static final String POD_NOT_EXISTS = "PodNotExists";
     public static final String POD_TERMINATING = "PodTerminating";
@@ -28,9 +29,13 @@ public final class VirtReasons {
     public static final String FAILED_DATA_VOLUME_IMPORT = "FailedDataVolumeImport";
     public static final String UNAUTHORIZED_DATA_VOLUME_CREATE = "UnauthorizedDataVolumeCreate";
 
+    /** Misspelt as in KubeVirt, where alerts match on it. */
+    public static final String SOURCE_CLAIM_NOT_AVAILABLE = "SourcePVCNotAvailabe";
+
     public static final String INSTANCE_NOT_EXISTS = "VMINotExists";
     public static final String INSTANCE_CONDITION_MISSING = "VMIConditionMissing";
 
+    public static final String INVALID_SPEC = "InvalidSpec";
     public static final String SUCCESSFUL_PAUSED = "SuccessfulPaused";
     public static final String SUCCESSFUL_RESUMED = "SuccessfulResumed";
 

@@ -1,6 +1,7 @@
 package io.windlass.virt.pods;
 
 import io.windlass.controller.Caches;
+import io.windlass.controller.Manager;
 import io.windlass.json.Codec;
 import io.windlass.json.JsonObject;
 import io.windlass.json.JsonView;
@@ -49,6 +50,11 @@ public record LauncherPod(JsonObject json) implements JsonView {
                     "status.initContainerStatuses.image",
                     "status.initContainerStatuses.imageID")
             .andDropping("metadata.managedFields");
+
+    /** Has a manager cache only launcher pods, and only what this view reads of them. */
+    public static void configureCache(Manager manager) {
+        manager.configureCache(KIND, options -> options.labelled(SELECTOR).trimmed(TRIM));
+    }
 
     /** Returns the pods that the instance controls, finished ones too. */
     public static List<LauncherPod> allOf(VirtualMachineInstance instance, Caches caches) {

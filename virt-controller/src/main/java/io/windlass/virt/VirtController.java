@@ -1,0 +1,92 @@
+package io.windlass.virt;
+
+import io.windlass.daemon.Daemon;
+import io.windlass.daemon.Host;
+import io.windlass.kubevirt.api.KubeVirt;
+import io.windlass.virt.config.ConfigSource;
+import io.windlass.virt.instance.InstanceController;
+import io.windlass.virt.launcher.Launcher;
+import io.windlass.virt.launcher.LauncherOptions;
+import io.windlass.virt.machine.MachineController;
+import io.windlass.virt.metrics.VirtMetrics;
+import io.windlass.virt.pods.LauncherPod;
+import io.windlass.virt.replicaset.ReplicaSetController;
+import org.jspecify.annotations.Nullable;
+
+/** Runs KubeVirt's machines, instances, replica sets and migrations. */
+public final class VirtController {
+    private final LauncherOptions launcherOptions = new LauncherOptions();
+    private final SyncOptions sync = new SyncOptions();
+    private @Nullable ConfigSource config;
+
+    private VirtController() {}
+
+    /** Runs the daemon, or one of its commands. */
+    public static void main(String[] args) {
+        System.exit(daemon().run(args));
+    }
+
+    static Daemon daemon() {
+        Daemon daemon =
+                Daemon.named("virt-controller", "Runs KubeVirt's machines, instances, replica sets and migrations.");
+        return new VirtController().withControllers(withUpstreamFlags(daemon));
+    }
+
+    private Daemon withControllers(Daemon daemon) {
+        return daemon.options("Launcher pods", launcherOptions)
+                .options("Running guests", sync)
+                .prepare(VirtController::shapeCaches)
+                .prepare(host -> VirtMetrics.register(host.manager(), config(host)))
+                .controller(
+                        "vmi",
+                        10,
+                        (host, workers) -> InstanceController.register(
+                                host.manager(), config(host), launcher(host), sync.keys(), workers))
+                .controller("rs", 3, (host, workers) -> ReplicaSetController.register(host.manager(), workers))
+                .controller(
+                        "vm",
+                        3,
+                        (host, workers) ->
+                                MachineController.register(host.manager(), config(host), sync.keys(), workers));
+    }
+
+    /** Existing Deployments pass these, and expect these defaults. */
+    private static Daemon withUpstreamFlags(Daemon daemon) {
+        return daemon.flagDefault("--port", "8182")
+                .flagDefault("--own-namespace", "kubevirt")
+                .flagDefault("--tls-cert-file", "/etc/virt-controller/certificates/tls.crt")
+                .flagDefault("--tls-key-file", "/etc/virt-controller/certificates/tls.key")
+                .flagDefaultInPod("--tls-self-signed", "true")
+                .flagAlias("--tls-cert-file", "--prom-cert-file")
+                .flagAlias("--tls-key-file", "--prom-key-file")
+                .ignoredFlags("virt-handler migrates guests itself.", "--migrator-image")
+                .ignoredFlags("Launchers always run in group 107.", "--launcher-subgid")
+                .ignoredFlags("Nodes are not labelled with TSC frequencies.", "--node-topology-update-period")
+                .ignoredFlags(
+                        "Pools, snapshots, clones, exports and backups are not supported.",
+                        "--exporter-image",
+                        "--pool-controller-threads",
+                        "--snapshot-controller-threads",
+                        "--snapshot-controller-resync-period",
+                        "--restore-controller-threads",
+                        "--clone-controller-threads",
+                        "--export-controller-threads",
+                        "--backup-controller-threads");
+    }
+
+    private static void shapeCaches(Host host) {
+        LauncherPod.configureCache(host.manager());
+        host.manager().configureCache(KubeVirt.KIND, options -> options.inNamespace(host.ownNamespace()));
+    }
+
+    private ConfigSource config(Host host) {
+        if (config == null) {
+            config = new ConfigSource(host.ownNamespace());
+        }
+        return config;
+    }
+
+    private Launcher launcher(Host host) {
+        return new Launcher(launcherOptions, config(host));
+    }
+}

@@ -1,0 +1,60 @@
+package io.windlass.virt.instance;
+
+import io.windlass.kubevirt.api.InstancePhase;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.kubevirt.cdi.CdiConfig;
+import io.windlass.virt.pods.LauncherPod;
+import io.windlass.virt.status.Problem;
+import io.windlass.virt.storage.Backing;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * All that the decisions about one instance rest on.
+ *
+ * @param pods all that it controls
+ * @param refusal the fields that it uses and that are not supported
+ * @param migrating whether a migration of an instance of this name is under way
+ * @param hasMachine whether a machine that still exists controls it
+ */
+record Observation(
+        VirtualMachineInstance instance,
+        List<LauncherPod> pods,
+        List<Backing> backings,
+        Optional<CdiConfig> cdi,
+        Optional<Problem> refusal,
+        boolean migrating,
+        boolean hasMachine,
+        Instant now) {
+
+    Observation withPods(List<LauncherPod> changed) {
+        return new Observation(instance, changed, backings, cdi, refusal, migrating, hasMachine, now);
+    }
+
+    InstancePhase phase() {
+        return instance.status().phase();
+    }
+
+    boolean isDeleting() {
+        return instance.metadata().isDeleting();
+    }
+
+    /** Returns the pod that the guest is in, or is to start in. */
+    Optional<LauncherPod> launcher() {
+        return LauncherPod.current(instance, pods).filter(pod -> !pod.isTemporary());
+    }
+
+    List<LauncherPod> temporaryPods() {
+        return pods.stream().filter(LauncherPod::isTemporary).toList();
+    }
+
+    boolean hasFailedVolume() {
+        return backings.stream().anyMatch(Backing::hasFailed);
+    }
+
+    /** Returns whether a volume is filled only once a pod has been scheduled with it. */
+    boolean needsConsumer() {
+        return backings.stream().anyMatch(backing -> backing.state() == Backing.State.NEEDS_CONSUMER);
+    }
+}

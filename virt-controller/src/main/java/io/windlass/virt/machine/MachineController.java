@@ -1,0 +1,210 @@
+package io.windlass.virt.machine;
+
+import io.windlass.controller.Context;
+import io.windlass.controller.ControllerBuilder;
+import io.windlass.controller.Manager;
+import io.windlass.controller.Result;
+import io.windlass.events.Event;
+import io.windlass.json.Codec;
+import io.windlass.kubevirt.api.InstanceSpec;
+import io.windlass.kubevirt.api.MachineSpec;
+import io.windlass.kubevirt.api.MachineStatus;
+import io.windlass.kubevirt.api.RunStrategy;
+import io.windlass.kubevirt.api.VirtAnnotations;
+import io.windlass.kubevirt.api.VirtFinalizers;
+import io.windlass.kubevirt.api.VirtReasons;
+import io.windlass.kubevirt.api.VirtualMachine;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.kubevirt.cdi.DataVolume;
+import io.windlass.kubevirt.support.Refusal;
+import io.windlass.resource.Kind;
+import io.windlass.resource.ObjectKey;
+import io.windlass.virt.config.ConfigSource;
+import io.windlass.virt.pods.SyncedKeys;
+import io.windlass.virt.status.Problem;
+import io.windlass.virt.storage.Backing;
+import io.windlass.virt.support.VirtSupport;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Runs machines. */
+public final class MachineController {
+    private static final Kind<VirtualMachineInstance> INSTANCE = VirtualMachineInstance.KIND;
+
+    private final ConfigSource config;
+    private final Instances instances;
+
+    private MachineController(ConfigSource config, SyncedKeys synced) {
+        this.config = config;
+        this.instances = new Instances(synced);
+    }
+
+    /** Adds the controller to a manager. {@code synced} says what follows a template to its running instance. */
+    public static void register(Manager manager, ConfigSource config, SyncedKeys synced, int workers) {
+        MachineController machines = new MachineController(config, synced);
+        ControllerBuilder<VirtualMachine> controller = manager.controller(VirtualMachine.KIND)
+                .workers(workers)
+                .owns(INSTANCE)
+                // Whoever holds the name matters: an orphan is adopted, and another's instance is waited out.
+                .watches(INSTANCE.raw(), (instance, caches) -> {
+                    ObjectKey key = ObjectKey.of(instance);
+                    return caches.get(VirtualMachine.KIND.raw(), key).isPresent() ? List.of(key) : List.of();
+                })
+                .owns(Revision.KIND)
+                .owns(DataVolume.KIND)
+                .whenDeleting(machines::reconcile);
+        Backing.watch(
+                controller,
+                VirtualMachine.KIND,
+                machine -> Stream.concat(
+                        OwnVolumes.namesIn(machine.spec()),
+                        machine.spec().template().spec().claims().stream().map(InstanceSpec.ClaimUse::claimName)));
+        config.declareWaking(controller, VirtualMachine.KIND).reconcile(machines::reconcile);
+    }
+
+    private Result reconcile(VirtualMachine machine, Context<VirtualMachine> context) {
+        Observation seen = observe(machine, context);
+        if (machine.metadata().isDeleting()
+                && (seen.instance().isEmpty() || machine.metadata().finalizers().contains("orphan"))) {
+            context.updateMetadata(
+                    VirtualMachine.KIND, machine, metadata -> metadata.withoutFinalizer(VirtFinalizers.MACHINE));
+            return Result.done();
+        }
+        seen = machine.metadata().isDeleting() ? seen : prepare(seen, context);
+        Move move = Move.decide(seen);
+        Optional<Problem> problem = act(move, seen, context);
+        report(seen, problem, context);
+        Result next = move == Move.BACK_OFF ? Result.after(StartFailures.wait(seen)) : Result.done();
+        return problem.filter(Problem::needsRetry).map(Problem::conclude).orElse(next);
+    }
+
+    private Observation observe(VirtualMachine machine, Context<VirtualMachine> context) {
+        boolean mayAdopt = !machine.metadata().isDeleting();
+        context.get(INSTANCE, context.key())
+                .filter(found -> mayAdopt
+                        && found.metadata().controller().isEmpty()
+                        && !found.metadata().isDeleting())
+                .ifPresent(orphan -> context.adopt(INSTANCE, orphan));
+        Optional<VirtualMachineInstance> instance = instanceOf(machine, context);
+        return new Observation(
+                machine,
+                instance,
+                instance.flatMap(found -> Revision.of(found, context)),
+                Backing.of(machine.spec().template().spec(), context.key().namespace(), context),
+                mistakeIn(machine.spec())
+                        .or(() -> Problem.refusing(VirtSupport.MACHINE.refusals(Codec.encodeObject(machine)))),
+                config.current(context).rollsOutLive(),
+                context.now());
+    }
+
+    private static Optional<VirtualMachineInstance> instanceOf(
+            VirtualMachine machine, Context<VirtualMachine> context) {
+        return context.get(INSTANCE, context.key())
+                .filter(instance -> instance.metadata().isControlledBy(machine.metadata()));
+    }
+
+    private static Optional<Problem> mistakeIn(MachineSpec spec) {
+        if (spec.runStrategy().isEmpty()) {
+            return Optional.of(Problem.of(
+                    VirtReasons.INVALID_SPEC,
+                    spec.json().has("running")
+                            ? "spec.running and spec.runStrategy are both set; keep one"
+                            : "spec.runStrategy is " + spec.json().string("runStrategy") + ", which is none of "
+                                    + Arrays.toString(RunStrategy.values())));
+        }
+        return spec.template().spec().json().isEmpty()
+                ? Optional.of(Problem.of(VirtReasons.INVALID_SPEC, "spec.template.spec is missing"))
+                : Optional.empty();
+    }
+
+    /** Stores in one write what must be in place before there is an instance. */
+    private static Observation prepare(Observation seen, Context<VirtualMachine> context) {
+        MachineSpec pinned = seen.refusal().isEmpty()
+                ? Identity.pinned(seen)
+                : seen.machine().spec();
+        MachineSpec spec = Move.decide(seen) == Move.SWITCH_ON ? pinned.alwaysRunning() : pinned;
+        VirtualMachine prepared = context.update(machine -> new VirtualMachine(
+                VirtAnnotations.withObservedVersions(machine.metadata()).withFinalizer(VirtFinalizers.MACHINE),
+                spec,
+                machine.status()));
+        return seen.with(prepared, seen.instance(), seen.revision());
+    }
+
+    /** Nothing that is wrong with a machine's volumes or its spec stands in the way of a stop. */
+    private Optional<Problem> act(Move move, Observation seen, Context<VirtualMachine> context) {
+        if (move == Move.STOP) {
+            return Problem.attempt(
+                            VirtReasons.FAILED_DELETE,
+                            () -> stop(seen.instance().orElseThrow(), context))
+                    .or(seen::refusal);
+        }
+        if (seen.machine().metadata().isDeleting()) {
+            return Optional.empty();
+        }
+        Optional<Problem> failedUpdate = Problem.attempt(
+                VirtReasons.FAILED_UPDATE,
+                () -> seen.liveInstance()
+                        .ifPresent(live ->
+                                context.update(INSTANCE, live, instance -> instances.following(instance, seen))));
+        if (seen.refusal().isPresent()) {
+            return seen.refusal();
+        }
+        OwnVolumes volumes = new OwnVolumes(seen.machine(), context);
+        boolean onlyToStart = seen.machine()
+                .metadata()
+                .annotation(VirtAnnotations.IMMEDIATE_DATA_VOLUME_CREATION)
+                .equals(Optional.of("false"));
+        Optional<Problem> problem = onlyToStart && move != Move.START ? Optional.empty() : volumes.provide();
+        return move == Move.START && volumes.allowStart() ? start(seen, context) : problem.or(() -> failedUpdate);
+    }
+
+    private Optional<Problem> start(Observation seen, Context<VirtualMachine> context) {
+        String name = context.key().name();
+        Optional<VirtualMachineInstance> namesake = context.get(INSTANCE, context.key());
+        if (namesake.isPresent()) {
+            boolean passing = namesake.get().metadata().isDeleting()
+                    || namesake.get().metadata().isControlledBy(seen.machine().metadata());
+            return passing
+                    ? Optional.empty()
+                    : Optional.of(Problem.of(
+                            VirtReasons.FAILED_CREATE,
+                            "Instance " + name + " exists and does not belong to this machine"));
+        }
+        return Problem.attempt(VirtReasons.FAILED_CREATE, () -> {
+            context.create(INSTANCE, instances.fresh(seen, Revision.store(seen.machine(), context)));
+            context.record(
+                    Event.normal(VirtReasons.SUCCESSFUL_CREATE, "Started the machine: created instance " + name));
+        });
+    }
+
+    private static void stop(VirtualMachineInstance instance, Context<VirtualMachine> context) {
+        if (context.delete(INSTANCE, instance)) {
+            context.record(Event.normal(
+                    VirtReasons.SUCCESSFUL_DELETE,
+                    "Stopped the machine: deleted instance "
+                            + instance.metadata().uid()));
+        }
+    }
+
+    private static void report(Observation before, Optional<Problem> problem, Context<VirtualMachine> context) {
+        Optional<VirtualMachineInstance> instance = instanceOf(before.machine(), context);
+        Observation seen =
+                before.with(before.machine(), instance, instance.flatMap(found -> Revision.of(found, context)));
+        problem.ifPresent(
+                found -> found.announce(context, seen.machine().status().conditions()));
+        MachineStatus status = MachineReport.of(before, seen, problem);
+        context.update(machine -> machine.editStatus(stored -> status));
+        if (Requests.isDeclinedRestart(seen)) {
+            context.record(Event.warning(
+                    Refusal.REASON,
+                    "Not restarted, since it could not be started again: "
+                            + seen.refusal().orElseThrow().message()));
+        }
+        // Only now may the instance go: how it ended is on record.
+        instance.filter(VirtualMachineInstance::isFinal)
+                .ifPresent(ended -> context.updateMetadata(
+                        INSTANCE, ended, metadata -> metadata.withoutFinalizer(VirtFinalizers.MACHINE)));
+    }
+}

@@ -1,0 +1,67 @@
+package io.windlass.virt.metrics;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import io.windlass.cache.Change;
+import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.api.InstancePhase;
+import io.windlass.kubevirt.api.InstanceStatus;
+import io.windlass.resource.Metadata;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.BooleanSupplier;
+import java.util.stream.DoubleStream;
+
+/** Times each change of an instance's phase, by the timestamps that the instance carries. */
+record PhaseTimes(MeterRegistry meters, BooleanSupplier leading) {
+    private static final String NAME = "kubevirt.vmi.phase.transition.time";
+    private static final Duration[] BUCKETS = DoubleStream.of(
+                    0.5, 1, 2, 5, 10, 20, 30, 40, 50, 60, 90, 120, 180, 300, 600, 1200, 1800, 3600)
+            .mapToObj(seconds -> Duration.ofMillis((long) (seconds * 1000)))
+            .toArray(Duration[]::new);
+
+    void observe(Change change) {
+        JsonObject before = change.before();
+        JsonObject after = change.after();
+        if (before == null || after == null || !leading.getAsBoolean()) {
+            return;
+        }
+        InstanceStatus status = new InstanceStatus(after.object("status"));
+        InstancePhase last = new InstanceStatus(before.object("status")).phase();
+        if (status.phase() != last) {
+            status.enteredAt(status.phase()).ifPresent(entered -> time(Metadata.of(after), status, last, entered));
+        }
+    }
+
+    private void time(Metadata instance, InstanceStatus status, InstancePhase last, Instant entered) {
+        Tags phase = Tags.of("phase", status.phase().toString());
+        Instant created = instance.creationTimestamp();
+        record(
+                NAME,
+                "Time between an instance's phases",
+                phase.and("last_phase", last.toString()),
+                status.enteredAt(last).orElse(created),
+                entered);
+        record(NAME + ".from.creation", "Time from an instance's creation to each phase", phase, created, entered);
+        if (status.phase().isFinal()) {
+            instance.deletionTimestamp()
+                    .ifPresent(deleted -> record(
+                            NAME + ".from.deletion",
+                            "Time from an instance's deletion to its end",
+                            phase,
+                            deleted,
+                            entered));
+        }
+    }
+
+    /** The two times may be from different clocks. */
+    private void record(String name, String description, Tags tags, Instant from, Instant to) {
+        Timer.builder(name)
+                .description(description)
+                .tags(tags)
+                .serviceLevelObjectives(BUCKETS)
+                .register(meters)
+                .record(to.isBefore(from) ? Duration.ZERO : Duration.between(from, to));
+    }
+}

@@ -1,0 +1,50 @@
+package io.windlass.virt.metrics;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import io.windlass.controller.Caches;
+import io.windlass.controller.Manager;
+import io.windlass.kubevirt.api.KubeVirt;
+import io.windlass.kubevirt.api.VirtualMachine;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.virt.config.ConfigSource;
+import io.windlass.virt.pods.LauncherPod;
+import java.util.List;
+
+/** Registers the metrics. Those of single objects are read from the caches at each scrape, and cost nothing in between. */
+public final class VirtMetrics {
+    private VirtMetrics() {}
+
+    /** Adds the metrics to a manager whose meters are Prometheus's. Call it before the manager starts. */
+    public static void register(Manager manager, ConfigSource config) {
+        checkArgument(
+                manager.meters() instanceof PrometheusMeterRegistry,
+                "the manager's meters must be a PrometheusMeterRegistry");
+        PrometheusMeterRegistry meters = (PrometheusMeterRegistry) manager.meters();
+        Gauge.builder("kubevirt.virt.controller.leading.status", () -> manager.isLeading() ? 1 : 0)
+                .description("1 while this replica leads")
+                .register(meters);
+        Gauge.builder("kubevirt.virt.controller.ready.status", () -> 1)
+                .description("1 once this replica is able to lead")
+                .register(meters);
+        // A scrape reads these whichever controllers are chosen.
+        List.of(VirtualMachine.KIND, LauncherPod.KIND, KubeVirt.KIND).forEach(manager::informer);
+        manager.informer(VirtualMachineInstance.KIND).onChange(new PhaseTimes(meters, manager::isLeading)::observe);
+        meters.getPrometheusRegistry().register((MultiCollector) () -> collect(manager, config));
+    }
+
+    /** Dashboards add the replicas up, so a standby reports no object. */
+    private static MetricSnapshots collect(Manager manager, ConfigSource config) {
+        Samples samples = new Samples();
+        if (manager.isLeading()) {
+            Caches caches = manager.caches();
+            InstanceSamples.addAll(caches, config, samples);
+            caches.list(VirtualMachine.KIND).forEach(machine -> MachineSamples.add(machine, samples));
+        }
+        return samples.snapshots();
+    }
+}

@@ -1,0 +1,31 @@
+package io.windlass.virt.replicaset;
+
+import io.windlass.kubevirt.api.InstanceReplicaSet;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What one pass does to a set.
+ *
+ * @param unfinished whether the burst limit leaves some of the work to the next pass
+ */
+record Scaling(int creations, List<VirtualMachineInstance> deletions, boolean unfinished) {
+    /** The most creations, and the most deletions, of one pass. */
+    static final int BURST = 250;
+
+    static Scaling decide(InstanceReplicaSet set, Replicas replicas, boolean mayCreate) {
+        if (set.spec().paused() || set.metadata().isDeleting()) {
+            return new Scaling(0, List.of(), false);
+        }
+        long wanted = set.spec().replicas();
+        long missing = mayCreate ? Math.max(0, wanted - replicas.active().size()) : 0;
+        List<VirtualMachineInstance> unwanted = Stream.concat(
+                        replicas.spent().stream(), replicas.beyond(wanted).stream())
+                .toList();
+        return new Scaling(
+                (int) Math.min(missing, BURST),
+                unwanted.subList(0, Math.min(unwanted.size(), BURST)),
+                missing > BURST || unwanted.size() > BURST);
+    }
+}

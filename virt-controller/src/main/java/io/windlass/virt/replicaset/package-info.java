@@ -1,0 +1,5 @@
+/** Keeps as many instances as each VirtualMachineInstanceReplicaSet asks for. */
+@NullMarked
+package io.windlass.virt.replicaset;
+
+import org.jspecify.annotations.NullMarked;
