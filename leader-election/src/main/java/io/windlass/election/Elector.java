@@ -160,7 +160,7 @@ public final class Elector implements Leadership, AutoCloseable {
     /** Resigns, waits until the lock is released, and ends the threads and connections that the elector made. */
     @Override
     public void close() {
-        resign(Handover.NONE).join();
+        scheduler.await(resign(Handover.NONE));
         closeResources.run();
     }
 
