@@ -1,0 +1,123 @@
+package io.windlass.testkit.simulation;
+
+import java.util.ArrayList;
+import io.windlass.time.Cancellable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import io.windlass.time.Scheduler;
+import java.util.SplittableRandom;
+/** The scheduler of one simulated process, which can be frozen or killed. */
+final class Host implements Scheduler {
+    private final World world;
+    private final String name;
+    private final SplittableRandom random;
+    private final List<Runnable> overdue = new ArrayList<>();
+    private List<Runnable> afterThisTask = new ArrayList<>();
+    private boolean frozen;
+    private boolean dead;
+
+    /** Unwinds the reconcile that a crash hits, past any handler that it has for exceptions. */
+    static final class Killed extends Error {
+        private static final long serialVersionUID = 1L;
+
+        Killed() {
+            super("the simulated process was killed", null, false, false);
+        }
+    }
+
+    Host(World world, String name, long seed) {
+        this.world = world;
+        this.name = name;
+        this.random = new SplittableRandom(seed);
+    }
+
+    String name() {
+        return name;
+    }
+
+    boolean isDead() {
+        return dead || world.isOver();
+    }
+
+    /** Runs everything but this process for a while, and returns to the task that called. */
+    void freeze(Duration length) {
+        frozen = true;
+        world.pass(length);
+        frozen = false;
+        overdue.forEach(this::execute);
+        overdue.clear();
+    }
+
+    void whenTaskEnds(Runnable action) {
+        afterThisTask.add(action);
+    }
+
+    @Override
+    public Cancellable schedule(Duration delay, Runnable task) {
+        Task entry = new Task(task);
+        entry.timer = world.clock.schedule(delay, entry);
+        return entry;
+    }
+
+    @Override
+    public Instant now() {
+        return world.clock.now();
+    }
+
+    @Override
+    public long nanoTime() {
+        return world.clock.nanoTime();
+    }
+
+    @Override
+    public double random() {
+        return random.nextDouble();
+    }
+
+    @Override
+    public void close() {
+        dead = true;
+    }
+
+    private final class Task implements Runnable, Cancellable {
+        private final Runnable action;
+        private Cancellable timer = Cancellable.NONE;
+        private boolean cancelled;
+
+        Task(Runnable action) {
+            this.action = action;
+        }
+
+        @Override
+        public void run() {
+            if (cancelled || isDead()) {
+                return;
+            }
+            if (frozen) {
+                overdue.add(this);
+                return;
+            }
+            List<Runnable> outer = afterThisTask;
+            afterThisTask = new ArrayList<>();
+            try {
+                action.run();
+                if (!isDead()) {
+                    afterThisTask.forEach(Runnable::run);
+                }
+            } catch (Killed | RuntimeException e) {
+                if (!isDead()) {
+                    world.fail(new Breach("no task throws", name + ": " + Breach.describe(e)));
+                }
+            } finally {
+                afterThisTask = outer;
+            }
+        }
+
+        @Override
+        public void cancel() {
+            cancelled = true;
+            timer.cancel();
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.windlass.testkit.simulation;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import java.time.Duration;
+import io.windlass.election.Elector;
+import io.windlass.election.LeadershipLostException;
+import io.windlass.controller.Manager;
+import io.windlass.controller.ManagerBuilder;
+import org.jspecify.annotations.Nullable;
+import static com.google.common.base.Preconditions.checkArgument;
+/** One life of one replica of the controllers under test: from its start to its crash or its stop. */
+final class Replica {
+    private static final Duration USUAL_RESTART = Duration.ofSeconds(1);
+
+    private final World world;
+    private final Host host;
+    private final FaultyLink link;
+    private final Consumer<Duration> restartAfter;
+    private final Manager manager;
+    private Duration downtime = USUAL_RESTART;
+
+    Replica(World world, Scenario scenario, Host host, Consumer<Duration> restartAfter) {
+        this.world = world;
+        this.host = host;
+        this.restartAfter = restartAfter;
+        this.link = new FaultyLink(world, host, this);
+        Elector elector = Elector.builder(link, World.LOCK)
+                .identity(host.name())
+                .scheduler(host)
+                .withoutEvents()
+                .build();
+        ManagerBuilder builder = Manager.builder(link).meters(new UnusedMeters());
+        scenario.settings.accept(builder);
+        this.manager = builder.scheduler(host).leadership(elector).build();
+        scenario.controllers.accept(manager);
+        checkArgument(!manager.controllers().isEmpty(), "the scenario has no controllers under test");
+    }
+
+    void start() {
+        CompletableFuture<Void> unused = manager.stopped().whenComplete((done, error) -> stopped(error));
+        manager.start();
+    }
+
+    Host host() {
+        return host;
+    }
+
+    Manager manager() {
+        return manager;
+    }
+
+    boolean isLeading() {
+        return manager.isLeading();
+    }
+
+    void stop(Duration thenDown) {
+        downtime = thenDown;
+        host.execute(manager::stop);
+    }
+
+    /** Ends the process at once. As a pod's container would be, it is started again. */
+    void end(Duration down) {
+        if (!host.isDead()) {
+            host.close();
+            link.close();
+            restartAfter.accept(down);
+        }
+    }
+
+    private void stopped(@Nullable Throwable error) {
+        Throwable cause = error instanceof CompletionException ? error.getCause() : error;
+        if (cause != null && !(cause instanceof LeadershipLostException) && !host.isDead()) {
+            world.fail(new Breach("the manager keeps running", String.valueOf(cause.getMessage())));
+        }
+        end(downtime);
+    }
+}

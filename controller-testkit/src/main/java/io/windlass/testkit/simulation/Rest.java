@@ -1,0 +1,150 @@
+package io.windlass.testkit.simulation;
+
+import java.util.ArrayList;
+import io.windlass.time.Cancellable;
+import java.util.Collection;
+import io.windlass.controller.Controller;
+import io.windlass.health.ControllerHealth;
+import java.time.Duration;
+import io.windlass.time.Durations;
+import io.windlass.json.JsonObject;
+import io.windlass.health.KeyStatus;
+import java.util.List;
+import io.windlass.controller.Manager;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.ObjectKey;
+import java.util.Optional;
+import io.windlass.testkit.fake.Write;
+/** Lets faults die down and the cluster become quiet, and then checks what must hold at rest. */
+final class Rest {
+    /** Faults go on for this long after the last step, so that they also hit the leader that takes over. */
+    private static final Duration FAULTY_TAIL = Duration.ofSeconds(20);
+
+    /** Over a second, so that a timestamp written in the next probe differs. */
+    private static final Duration PROBE = Duration.ofSeconds(2);
+
+    private final World world;
+    private final Collection<Replica> replicas;
+    private final List<Scenario.Invariant> eventually;
+
+    Rest(World world, Collection<Replica> replicas, List<Scenario.Invariant> eventually) {
+        this.world = world;
+        this.replicas = replicas;
+        this.eventually = eventually;
+    }
+
+    void reach() {
+        world.pass(FAULTY_TAIL);
+        world.plan.pause();
+        long began = world.clock.nanoTime();
+        while (!world.isOver()) {
+            Duration left = world.rules.quiet().minus(world.quietTime());
+            boolean isQuiet = left.compareTo(Duration.ZERO) <= 0;
+            Optional<Breach> breach = isQuiet ? firstBreach() : Optional.empty();
+            if (isQuiet && breach.isEmpty()) {
+                probe();
+                return;
+            }
+            // A timer that is further off than the quiet time may yet mend it.
+            if (world.clock.since(began).compareTo(world.rules.patience()) > 0) {
+                boolean restless = !isQuiet && world.checks(Check.WRITES_STOP);
+                (restless ? Optional.of(new Breach(Check.WRITES_STOP, stillAfter())) : firstBreach())
+                        .ifPresent(world::fail);
+                return;
+            }
+            world.pass(isQuiet ? world.rules.quiet() : left);
+        }
+    }
+
+    private String stillAfter() {
+        return "they go on " + Durations.format(world.rules.patience()) + " after faults have stopped";
+    }
+
+    private Optional<Breach> firstBreach() {
+        return stuckKey()
+                .or(this::unfinishedDeletion)
+                .or(() -> replicas.stream()
+                        .filter(replica -> world.checks(Check.CACHES_ARE_TRUE))
+                        .flatMap(replica -> CacheChecks.atRest(world, replica).stream())
+                        .findFirst())
+                .or(() -> eventually.stream()
+                        .flatMap(invariant -> Breach.of(invariant).stream())
+                        .findFirst());
+    }
+
+    private Optional<Breach> stuckKey() {
+        Manager leader = leader().orElse(null);
+        if (leader == null || leader.health().controllers().stream().noneMatch(ControllerHealth::running)) {
+            // Checked whatever is ignored: with nothing running, every other rule would hold for no reason.
+            String why = leader == null
+                    ? "no replica leads"
+                    : "they wait for " + leader.health().missingKinds() + "; register those with the cluster";
+            return Optional.of(new Breach("the controllers run", why));
+        }
+        return leader.controllers().stream()
+                .filter(controller -> world.checks(Check.CONVERGES))
+                .flatMap(controller -> controller.busyKeys().stream()
+                        .filter(key -> !key.lastError().isEmpty() && key.state() != KeyStatus.State.NOT_RUNNING)
+                        .map(key -> controller.name() + " still fails on " + key.key() + ": " + key.lastError()))
+                .findFirst()
+                .map(detail -> new Breach(Check.CONVERGES, detail));
+    }
+
+    private Optional<Breach> unfinishedDeletion() {
+        return world.cluster.objects().stream()
+                .filter(object -> world.checks(Check.DELETION_FINISHES)
+                        && Metadata.of(object).isDeleting())
+                .findFirst()
+                .map(object -> {
+                    List<String> finalizers = Metadata.of(object).finalizers();
+                    return new Breach(
+                            Check.DELETION_FINISHES,
+                            object.string("kind") + " " + ObjectKey.of(object) + " still waits for "
+                                    + (finalizers.isEmpty() ? "its kubelet or its contents" : finalizers));
+                });
+    }
+
+    /** Reconciles everything again. A change means that a wake-up was missed; another, that there always is one. */
+    private void probe() {
+        Optional<Write> first = changeOnWaking();
+        if (first.isPresent()) {
+            Breach breach = changeOnWaking().isPresent()
+                    ? new Breach(Check.WRITES_STOP, "every reconcile goes on to " + first.get())
+                    : new Breach(Check.CONVERGES, "nothing woke the key that still had to " + first.get());
+            if (world.rules.checks().stream().anyMatch(check -> check.rule().equals(breach.rule()))) {
+                world.fail(breach);
+            }
+        }
+    }
+
+    private Optional<Write> changeOnWaking() {
+        List<Write> changes = new ArrayList<>();
+        Cancellable listening = world.cluster.onWrite(write -> {
+            if (World.isReplica(write.writer()) && write.changed() && !World.isChatter(write.request())) {
+                if (changes.isEmpty()) {
+                    world.timeline.noteBeforeLast("simulation", "has every key reconciled again");
+                }
+                changes.add(write);
+            }
+        });
+        for (Controller controller : leader().map(Manager::controllers).orElse(List.of())) {
+            for (JsonObject object : world.cluster.list(controller.kind().raw())) {
+                ObjectKey key = ObjectKey.of(object);
+                // A key with a timer has not been forgotten, and may have had good reason to wait.
+                if (controller.statusOf(key).state() == KeyStatus.State.IDLE) {
+                    controller.wake(key);
+                }
+            }
+        }
+        world.pass(PROBE);
+        listening.cancel();
+        return changes.stream().findFirst();
+    }
+
+    private Optional<Manager> leader() {
+        return replicas.stream()
+                .filter(replica -> !replica.host().isDead() && replica.isLeading())
+                .map(Replica::manager)
+                .findFirst();
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Finds a controller's races by running it under faults that are drawn from a seed. Start at
+ * {@link io.windlass.testkit.simulation.Simulation}.
+ */
+@NullMarked
+package io.windlass.testkit.simulation;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,47 @@
+package io.windlass.testkit.gallery;
+
+import io.windlass.testkit.simulation.Check;
+import io.windlass.testkit.simulation.Failure;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.windlass.testkit.simulation.Simulation;
+import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.Arguments;
+
+import static org.junit.jupiter.api.Named.named;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+class GalleryTest {
+    static Stream<Arguments> exhibits() {
+        return Stream.of(
+                exhibit(new RandomChildName(), Check.NO_CHILD_DOUBLED.rule()),
+                exhibit(new StaleOtherKind(), "data in use exists"),
+                exhibit(new ProgressInMemory(), "the task is ready"),
+                exhibit(new EveryState(), "the task succeeds"),
+                exhibit(new LateFinalizer(), Check.NO_CHILD_ORPHANED.rule()),
+                exhibit(new DeleteByName(), "only failed pods are deleted"),
+                exhibit(new RestlessStatus(), Check.WRITES_STOP.rule()),
+                exhibit(new CachedLimit(), "at most one task runs"));
+    }
+
+    private static Arguments exhibit(Exhibit exhibit, String rule) {
+        return arguments(named(exhibit.getClass().getSimpleName(), exhibit), rule);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("exhibits")
+    void theBugIsFoundWithinAThousandSeedsAndShrunkToFifteenLines(Exhibit exhibit, String rule) {
+        Simulation buggy = exhibit.simulating(exhibit::buggy);
+        Failure failure = buggy.search(1_000).orElseThrow();
+        assertThat(failure.rule()).isEqualTo(rule);
+        assertThat(failure.timeline()).hasSizeBetween(2, 15);
+        assertThat(buggy.replay(failure.seed())).contains(failure);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("exhibits")
+    void theTwinPasses(Exhibit exhibit) {
+        exhibit.simulating(exhibit::mended).seeds(100).run();
+    }
+}
