@@ -47,6 +47,7 @@
     <assertj.version>3.27.7</assertj.version>
     <awaitility.version>4.3.0</awaitility.version>
     <junit.version>5.14.5</junit.version>
+    <simpleclient.version>0.16.0</simpleclient.version>
     <mockito.version>5.24.0</mockito.version>
 
     <error-prone.version>2.42.0</error-prone.version>
@@ -55,6 +56,7 @@
 
     <compiler-plugin.version>3.14.1</compiler-plugin.version>
     <jar-plugin.version>3.4.2</jar-plugin.version>
+    <jib-plugin.version>3.5.1</jib-plugin.version>
     <resources-plugin.version>3.3.1</resources-plugin.version>
     <shade-plugin.version>3.6.1</shade-plugin.version>
     <spotless-plugin.version>3.5.1</spotless-plugin.version>

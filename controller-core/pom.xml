@@ -46,5 +46,12 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- client-java's DefaultController, which the adapters are tested with, does not load without it. -->
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>simpleclient</artifactId>
+      <version>${simpleclient.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
