@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+
 /** What the controllers make in a run without faults: the measure of how many look-alikes or leftovers are meant. */
 final class Baselines {
     private final Rules calm;

@@ -3,6 +3,7 @@ package io.windlass.testkit.simulation;
 import io.windlass.client.ApiException;
 import java.util.Optional;
 import java.util.stream.Stream;
+
 /** A rule that a run broke, and how. */
 record Breach(String rule, String detail) {
     Breach(Check check, String detail) {
@@ -21,10 +22,11 @@ record Breach(String rule, String detail) {
     static String describe(Throwable thrown) {
         return thrown instanceof AssertionError || thrown instanceof ApiException
                 ? String.valueOf(thrown.getMessage()).strip()
-                : thrown + Stream.of(thrown.getStackTrace())
-                        .filter(frame -> !frame.getClassName().startsWith("java."))
-                        .findFirst()
-                        .map(frame -> " at " + frame)
-                        .orElse("");
+                : thrown
+                        + Stream.of(thrown.getStackTrace())
+                                .filter(frame -> !frame.getClassName().startsWith("java."))
+                                .findFirst()
+                                .map(frame -> " at " + frame)
+                                .orElse("");
     }
 }

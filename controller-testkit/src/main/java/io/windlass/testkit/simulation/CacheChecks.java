@@ -1,16 +1,17 @@
 package io.windlass.testkit.simulation;
 
-import io.windlass.health.CacheHealth;
 import io.windlass.cache.Informer;
+import io.windlass.client.Request;
+import io.windlass.health.CacheHealth;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.Kinds;
-import java.util.List;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
-import java.util.Optional;
-import io.windlass.client.Request;
 import io.windlass.resource.ResourceType;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+
 /** Compares a replica's caches with the cluster. */
 final class CacheChecks {
     private CacheChecks() {}
@@ -21,7 +22,8 @@ final class CacheChecks {
      * @param before the stored object before the write
      * @param after the stored object just after it
      */
-    static void expect(World world, Replica replica, Informer cache, Optional<JsonObject> before, Optional<JsonObject> after) {
+    static void expect(
+            World world, Replica replica, Informer cache, Optional<JsonObject> before, Optional<JsonObject> after) {
         ObjectKey key = after.or(() -> before).map(ObjectKey::of).orElse(null);
         if (key == null) {
             return;
@@ -63,8 +65,8 @@ final class CacheChecks {
                 continue;
             }
             List<String> cached = versions(cache.store().list().stream());
-            List<String> stored =
-                    versions(world.cluster.list(cache.kind()).stream().filter(cache.options().selection()::matches));
+            List<String> stored = versions(world.cluster.list(cache.kind()).stream()
+                    .filter(cache.options().selection()::matches));
             if (!cached.equals(stored)) {
                 return Optional.of(new Breach(
                         Check.CACHES_ARE_TRUE,

@@ -1,6 +1,7 @@
 package io.windlass.testkit.simulation;
 
 import java.util.List;
+
 /**
  * A run that broke a rule, shrunk to the faults and steps that it takes.
  *

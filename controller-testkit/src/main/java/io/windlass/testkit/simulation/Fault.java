@@ -1,6 +1,7 @@
 package io.windlass.testkit.simulation;
 
 import java.time.Duration;
+
 /** Something that goes wrong, or comes at a bad time. Each seed picks some of these, and how often they strike. */
 public enum Fault {
     /** The scenario's next step does not leave the controllers the usual three seconds. */

@@ -1,25 +1,26 @@
 package io.windlass.testkit.simulation;
 
-import io.windlass.client.ApiException;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.windlass.time.Durations;
-import io.windlass.client.Fence;
 import io.windlass.cache.Informer;
-import io.windlass.json.Json;
-import io.windlass.json.JsonObject;
-import io.windlass.resource.Kind;
-import io.windlass.resource.Kinds;
-import java.util.List;
-import io.windlass.testkit.fake.NotModelledException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.windlass.client.ApiException;
+import io.windlass.client.Fence;
 import io.windlass.client.Request;
 import io.windlass.client.Transport;
-import io.windlass.json.Trim;
 import io.windlass.client.UnknownOutcomeException;
 import io.windlass.client.Verb;
+import io.windlass.json.Json;
+import io.windlass.json.JsonObject;
+import io.windlass.json.Trim;
+import io.windlass.resource.Kind;
+import io.windlass.resource.Kinds;
+import io.windlass.testkit.fake.NotModelledException;
+import io.windlass.time.Durations;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A replica's way to the cluster, on which the faults strike.
  *
@@ -155,8 +156,8 @@ final class FaultyLink extends Link {
         if (world.blockedRequests == 0 && isFenced(request)) {
             possible.add(Fault.FROZEN_LEADER);
         }
-        String place = role() + moment + request.verb().right() + " "
-                + request.type().plural() + request.subresource();
+        String place =
+                role() + moment + request.verb().right() + " " + request.type().plural() + request.subresource();
         double weight = World.isForLock(request) ? LOCK_WEIGHT : request.verb().isWrite() ? 1 : 0.5;
         return world.strike(place, weight, possible);
     }
@@ -184,7 +185,8 @@ final class FaultyLink extends Link {
     }
 
     private ApiException landLate(Request request, Duration delay) {
-        world.timeline.fault(() -> Timeline.name(request) + " times out, and arrives " + Durations.format(delay) + " later");
+        world.timeline.fault(
+                () -> Timeline.name(request) + " times out, and arrives " + Durations.format(delay) + " later");
         world.clock.schedule(delay, () -> {
             try (Transport late = world.cluster.connect(host.name() + " (late)")) {
                 JsonObject unused = late.send(request.withFence(Fence.OPEN));

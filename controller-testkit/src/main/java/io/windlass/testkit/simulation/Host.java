@@ -1,12 +1,13 @@
 package io.windlass.testkit.simulation;
 
-import java.util.ArrayList;
 import io.windlass.time.Cancellable;
+import io.windlass.time.Scheduler;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import io.windlass.time.Scheduler;
 import java.util.SplittableRandom;
+
 /** The scheduler of one simulated process, which can be frozen or killed. */
 final class Host implements Scheduler {
     private final World world;

@@ -1,16 +1,17 @@
 package io.windlass.testkit.simulation;
 
 import io.windlass.client.ApiException;
-import java.util.ArrayDeque;
-import io.windlass.time.Cancellable;
-import java.util.Deque;
-import java.time.Duration;
-import io.windlass.time.Durations;
-import org.jspecify.annotations.Nullable;
 import io.windlass.client.RefusedException;
 import io.windlass.client.Request;
 import io.windlass.client.WatchEvent;
 import io.windlass.client.WatchListener;
+import io.windlass.time.Cancellable;
+import io.windlass.time.Durations;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
 /** Passes a watch's signals to a simulated process in order, late or not at all as the plan says. */
 final class LaggingWatch implements WatchListener, Cancellable {
     private final Link link;

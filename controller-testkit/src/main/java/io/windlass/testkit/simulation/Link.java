@@ -1,18 +1,19 @@
 package io.windlass.testkit.simulation;
 
-import io.windlass.time.Cancellable;
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.windlass.json.JsonObject;
-import java.util.List;
-import io.windlass.testkit.fake.NotModelledException;
-import org.jspecify.annotations.Nullable;
 import io.windlass.client.RefusedException;
 import io.windlass.client.Request;
-import java.util.function.Supplier;
 import io.windlass.client.Transport;
-import io.windlass.json.Trim;
 import io.windlass.client.WatchListener;
+import io.windlass.json.JsonObject;
+import io.windlass.json.Trim;
+import io.windlass.testkit.fake.NotModelledException;
+import io.windlass.time.Cancellable;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** The way from a simulated process to the cluster. This one is reliable, and at worst has slow watches. */
 class Link implements Transport {
     private static final List<Fault> WATCH_FAULTS = List.of(Fault.SLOW_ENVIRONMENT);

@@ -1,17 +1,18 @@
 package io.windlass.testkit.simulation;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import com.google.common.collect.ImmutableSet;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.Kind;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.OwnerReference;
 import io.windlass.testkit.fake.Write;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Keeps track of what the controllers under test have made, to count look-alike children and ownerless objects. */
 final class Offspring {
     private static final ImmutableSet<String> FINISHED = ImmutableSet.of("Succeeded", "Failed");
@@ -64,8 +65,10 @@ final class Offspring {
                         .computeIfAbsent(kind + " without an owner", unused -> new ArrayList<>())
                         .add(metadata.key().toString());
             } else if (!isOver && !metadata.owners().isEmpty()) {
-                OwnerReference owner = metadata.controller().orElse(metadata.owners().get(0));
-                String group = kind + " of " + owner.kind() + " " + metadata.key().sibling(owner.name());
+                OwnerReference owner =
+                        metadata.controller().orElse(metadata.owners().get(0));
+                String group =
+                        kind + " of " + owner.kind() + " " + metadata.key().sibling(owner.name());
                 siblings.computeIfAbsent(group, unused -> new ArrayList<>()).add(made.first());
             }
         }

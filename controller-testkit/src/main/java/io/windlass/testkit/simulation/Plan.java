@@ -1,15 +1,16 @@
 package io.windlass.testkit.simulation;
 
-import java.util.ArrayList;
+import com.google.common.collect.ImmutableSet;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
-import com.google.common.collect.ImmutableSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Decides which fault strikes where. A first run draws from its seed and notes each strike; a rerun is given a list.
  *

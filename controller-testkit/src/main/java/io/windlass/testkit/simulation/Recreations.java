@@ -1,15 +1,16 @@
 package io.windlass.testkit.simulation;
 
 import io.windlass.json.Edits;
-import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.Kind;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.ObjectKey;
+import io.windlass.testkit.fake.FakeCluster;
+import io.windlass.testkit.fake.Write;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.windlass.resource.Metadata;
-import io.windlass.resource.ObjectKey;
-import io.windlass.testkit.fake.Write;
+
 /** Remembers what the steps have made, so that one of those objects can be deleted and made again. */
 final class Recreations {
     private final World world;
@@ -35,7 +36,8 @@ final class Recreations {
                         .findFirst()
                         .ifPresent(kind -> byUid.put(metadata.uid(), new Manifest(kind.raw(), after)));
             }
-            byUid.computeIfPresent(metadata.uid(), (uid, known) -> edited(known, write.before().orElse(after), after));
+            byUid.computeIfPresent(
+                    metadata.uid(), (uid, known) -> edited(known, write.before().orElse(after), after));
         }
     }
 
@@ -45,16 +47,22 @@ final class Recreations {
         if (strike == null) {
             return List.of();
         }
-        Manifest manifest = List.copyOf(byUid.values()).get((int) (strike.length().toMillis() % byUid.size()));
+        Manifest manifest =
+                List.copyOf(byUid.values()).get((int) (strike.length().toMillis() % byUid.size()));
         Kind<JsonObject> kind = manifest.kind();
         ObjectKey key = ObjectKey.of(manifest.object());
         String name = kind.resource().kind() + " " + key;
-        JsonObject fresh = manifest.object().edit("metadata", metadata -> metadata.without("uid")
-                .without("creationTimestamp")
-                .without("generation"));
+        JsonObject fresh = manifest.object()
+                .edit(
+                        "metadata",
+                        metadata -> metadata.without("uid")
+                                .without("creationTimestamp")
+                                .without("generation"));
         return List.of(
-                new Script.Act(name + " is deleted", () -> world.cluster.client().delete(kind, key)),
-                new Script.Wait(name + " is gone", () -> world.cluster.find(kind, key).isEmpty()),
+                new Script.Act(
+                        name + " is deleted", () -> world.cluster.client().delete(kind, key)),
+                new Script.Wait(
+                        name + " is gone", () -> world.cluster.find(kind, key).isEmpty()),
                 new Script.Act(name + " is made again", () -> world.cluster.put(kind, fresh)));
     }
 
@@ -62,6 +70,7 @@ final class Recreations {
     private static Manifest edited(Manifest known, JsonObject before, JsonObject after) {
         return new Manifest(
                 known.kind(),
-                Edits.carryOver(known.object(), before, after).with("status", known.object().get("status")));
+                Edits.carryOver(known.object(), before, after)
+                        .with("status", known.object().get("status")));
     }
 }

@@ -20,7 +20,6 @@ final class ReplayLine {
     private static boolean isTest(StackWalker.StackFrame frame) {
         return Stream.of(frame.getDeclaringClass().getDeclaredMethods())
                 .filter(method -> method.getName().equals(frame.getMethodName()))
-                .anyMatch(method -> AnnotationSupport.isAnnotated(
-                        method, Testable.class));
+                .anyMatch(method -> AnnotationSupport.isAnnotated(method, Testable.class));
     }
 }

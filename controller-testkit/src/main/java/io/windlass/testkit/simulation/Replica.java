@@ -1,15 +1,17 @@
 package io.windlass.testkit.simulation;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.windlass.controller.Manager;
+import io.windlass.controller.ManagerBuilder;
+import io.windlass.election.Elector;
+import io.windlass.election.LeadershipLostException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
-import java.time.Duration;
-import io.windlass.election.Elector;
-import io.windlass.election.LeadershipLostException;
-import io.windlass.controller.Manager;
-import io.windlass.controller.ManagerBuilder;
 import org.jspecify.annotations.Nullable;
-import static com.google.common.base.Preconditions.checkArgument;
+
 /** One life of one replica of the controllers under test: from its start to its crash or its stop. */
 final class Replica {
     private static final Duration USUAL_RESTART = Duration.ofSeconds(1);

@@ -1,20 +1,21 @@
 package io.windlass.testkit.simulation;
 
-import java.util.ArrayList;
-import io.windlass.time.Cancellable;
-import java.util.Collection;
 import io.windlass.controller.Controller;
-import io.windlass.health.ControllerHealth;
-import java.time.Duration;
-import io.windlass.time.Durations;
-import io.windlass.json.JsonObject;
-import io.windlass.health.KeyStatus;
-import java.util.List;
 import io.windlass.controller.Manager;
+import io.windlass.health.ControllerHealth;
+import io.windlass.health.KeyStatus;
+import io.windlass.json.JsonObject;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
-import java.util.Optional;
 import io.windlass.testkit.fake.Write;
+import io.windlass.time.Cancellable;
+import io.windlass.time.Durations;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
 /** Lets faults die down and the cluster become quiet, and then checks what must hold at rest. */
 final class Rest {
     /** Faults go on for this long after the last step, so that they also hit the leader that takes over. */

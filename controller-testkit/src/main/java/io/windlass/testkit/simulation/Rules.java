@@ -1,8 +1,9 @@
 package io.windlass.testkit.simulation;
 
-import java.util.function.Consumer;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
+
 /** What all runs of a simulation have in common. */
 record Rules(Consumer<Scenario> description, List<Fault> faults, List<Check> checks, Duration quiet) {
     private static final int WINDOWS_OF_PATIENCE = 15;

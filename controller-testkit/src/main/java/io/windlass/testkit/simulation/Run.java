@@ -1,21 +1,23 @@
 package io.windlass.testkit.simulation;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+
 import io.windlass.controller.Controller;
-import java.time.Duration;
-import io.windlass.time.Durations;
-import io.windlass.testkit.fake.FakeCluster;
-import java.util.stream.IntStream;
-import io.windlass.resource.Kind;
-import java.util.List;
 import io.windlass.controller.Manager;
+import io.windlass.resource.Kind;
+import io.windlass.testkit.fake.FakeCluster;
+import io.windlass.testkit.fake.Write;
+import io.windlass.time.Durations;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import io.windlass.testkit.fake.Write;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
 /** One run of a scenario under one plan. */
 final class Run {
     private final World world;
@@ -142,7 +144,8 @@ final class Run {
                 .build();
         declare.accept(manager);
         CompletableFuture<Void> unused = manager.stopped()
-                .whenComplete((done, error) -> world.fail(new Breach("the environment keeps running", String.valueOf(error))));
+                .whenComplete((done, error) ->
+                        world.fail(new Breach("the environment keeps running", String.valueOf(error))));
         manager.start();
     }
 

@@ -1,19 +1,21 @@
 package io.windlass.testkit.simulation;
 
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.windlass.client.Client;
-import java.util.function.Consumer;
-import io.windlass.testkit.fake.FakeCluster;
-import java.util.function.Function;
-import java.util.List;
 import io.windlass.controller.Manager;
 import io.windlass.controller.ManagerBuilder;
-import java.util.function.Predicate;
-import java.util.SplittableRandom;
+import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.testkit.fake.Write;
-import static com.google.common.base.Preconditions.checkArgument;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
 /**
  * What one run consists of: controllers, what people and other components do, and what must hold. It is described anew
  * for every run, so local variables make fresh state, such as a stand-in for a service outside the cluster.

@@ -1,17 +1,19 @@
 package io.windlass.testkit.simulation;
 
+import static java.util.Objects.requireNonNull;
+
+import io.windlass.testkit.fake.NotModelledException;
+import io.windlass.time.Cancellable;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import io.windlass.time.Cancellable;
 import java.util.Deque;
-import java.time.Duration;
-import java.util.stream.IntStream;
 import java.util.List;
-import io.windlass.testkit.fake.NotModelledException;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import static java.util.Objects.requireNonNull;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Plays a scenario's steps. Each is a task on the clock, so it can fall in the middle of a reconcile. */
 final class Script {
     private static final Duration USUAL_PAUSE = Duration.ofSeconds(3);

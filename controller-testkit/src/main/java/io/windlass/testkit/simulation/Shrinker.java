@@ -1,10 +1,10 @@
 package io.windlass.testkit.simulation;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import com.google.common.collect.Lists;
 
 /** Takes faults and steps away from a failing run for as long as it still breaks the same rule. */
 final class Shrinker {

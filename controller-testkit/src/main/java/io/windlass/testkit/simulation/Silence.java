@@ -1,10 +1,10 @@
 package io.windlass.testkit.simulation;
 
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import java.nio.charset.Charset;
 import java.io.PrintStream;
+import java.nio.charset.Charset;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Drops what one thread prints to the console. Thousands of runs log millions of lines about faults that are meant, and

@@ -1,14 +1,15 @@
 package io.windlass.testkit.simulation;
 
-import java.util.function.Consumer;
-import java.time.Duration;
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.primitives.Longs;
 import io.windlass.json.Json;
-import java.util.List;
 import io.windlass.testkit.fake.NotModelledException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import static com.google.common.base.Preconditions.checkArgument;
-import com.google.common.primitives.Longs;
+import java.util.function.Consumer;
 
 /**
  * Runs a scenario under many seeds, each with its own faults, on the real queue, caches, expectations and elector. A
@@ -79,8 +80,8 @@ public final class Simulation {
                 ? replay(only.getAsLong())
                 : search(property("windlass.seeds").orElse(seeds));
         if (failure.isPresent()) {
-            throw new AssertionError(
-                    failure.get() + "\n\nReplay: " + ReplayLine.forCurrentTest(failure.get().seed()) + "\n");
+            throw new AssertionError(failure.get() + "\n\nReplay: "
+                    + ReplayLine.forCurrentTest(failure.get().seed()) + "\n");
         }
     }
 

@@ -1,22 +1,22 @@
 package io.windlass.testkit.simulation;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
+import io.windlass.client.Request;
+import io.windlass.client.Verb;
 import io.windlass.json.Json;
 import io.windlass.json.JsonObject;
 import io.windlass.json.JsonPatch;
 import io.windlass.resource.Kinds;
+import io.windlass.testkit.fake.Write;
+import io.windlass.time.Scheduler;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.windlass.client.Request;
-import io.windlass.time.Scheduler;
 import java.util.function.Supplier;
-import io.windlass.client.Verb;
-import io.windlass.testkit.fake.Write;
-import com.google.common.base.Ascii;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What happened in one run. Nothing is put into words until it is asked for, since most runs pass. */
 final class Timeline {
@@ -33,7 +33,11 @@ final class Timeline {
     private final List<Entry> entries = new ArrayList<>();
 
     /** {@code write} is set for a write. */
-    private record Entry(long nanos, String actor, Supplier<String> text, @Nullable Write write) {
+    private record Entry(
+            long nanos,
+            String actor,
+            Supplier<String> text,
+            @Nullable Write write) {
         boolean repeats(Entry other) {
             return write != null
                     && other.write != null
@@ -109,7 +113,9 @@ final class Timeline {
         if (write.verb() == Verb.DELETE || !write.changed()) {
             return write.changed() ? ": it is terminating" : ": no change";
         }
-        List<JsonObject> changes = JsonPatch.diff(write.before().get(), write.after().get()).stream()
+        List<JsonObject> changes = JsonPatch.diff(
+                        write.before().get(), write.after().get())
+                .stream()
                 .filter(change -> !UNSAID.contains(change.string("path")))
                 .toList();
         // A timeline ends up in CI logs, so a secret's values stay out of it.
@@ -120,8 +126,7 @@ final class Timeline {
     }
 
     private static String describe(JsonObject change, boolean isSecret) {
-        String path =
-                change.string("path").substring(1).replace('/', '.').replace("~1", "/");
+        String path = change.string("path").substring(1).replace('/', '.').replace("~1", "/");
         Json value = change.get("value");
         if (value == null || isSecret) {
             return path + (value == null ? " removed" : " changed");

@@ -1,18 +1,20 @@
 package io.windlass.testkit.simulation;
 
-import java.time.Duration;
-import io.windlass.testkit.fake.FakeCluster;
-import io.windlass.resource.Kinds;
-import java.util.List;
-import io.windlass.testkit.fake.NotModelledException;
-import org.jspecify.annotations.Nullable;
-import io.windlass.resource.ObjectKey;
-import java.util.Optional;
-import io.windlass.client.Request;
-import io.windlass.testkit.fake.SimulatedScheduler;
-import io.windlass.client.Verb;
-import io.windlass.testkit.fake.Write;
 import static java.util.Objects.requireNonNullElse;
+
+import io.windlass.client.Request;
+import io.windlass.client.Verb;
+import io.windlass.resource.Kinds;
+import io.windlass.resource.ObjectKey;
+import io.windlass.testkit.fake.FakeCluster;
+import io.windlass.testkit.fake.NotModelledException;
+import io.windlass.testkit.fake.SimulatedScheduler;
+import io.windlass.testkit.fake.Write;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** What the parts of one run share: the cluster, the plan, the timeline, and whether the run is over. */
 final class World {
     static final ObjectKey LOCK = ObjectKey.of("kube-system", "windlass-simulation");

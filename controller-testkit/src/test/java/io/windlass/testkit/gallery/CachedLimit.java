@@ -1,13 +1,14 @@
 package io.windlass.testkit.gallery;
 
 import io.windlass.controller.Context;
-import java.time.Duration;
-import io.windlass.testkit.fake.FakeCluster;
-import java.util.List;
 import io.windlass.controller.Manager;
-import io.windlass.resource.Metadata;
 import io.windlass.controller.Result;
+import io.windlass.resource.Metadata;
+import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.testkit.simulation.Scenario;
+import java.time.Duration;
+import java.util.List;
+
 /** One task may run at a time. Two workers can both count none in the cache. */
 final class CachedLimit implements Exhibit {
     private static final Duration WORK = Duration.ofSeconds(5);
@@ -67,6 +68,9 @@ final class CachedLimit implements Exhibit {
         }
         scenario.environment(CachedLimit::runner)
                 .always("at most one task runs", () -> running(cluster.list(Task.KIND)) <= 1)
-                .eventually("every task succeeds", () -> cluster.list(Task.KIND).stream().allMatch(task -> task.phase().equals("Succeeded")));
+                .eventually(
+                        "every task succeeds",
+                        () -> cluster.list(Task.KIND).stream()
+                                .allMatch(task -> task.phase().equals("Succeeded")));
     }
 }

@@ -1,13 +1,14 @@
 package io.windlass.testkit.gallery;
 
-import java.util.function.BiConsumer;
 import io.windlass.controller.Context;
-import io.windlass.testkit.fake.FakeCluster;
-import io.windlass.json.JsonObject;
 import io.windlass.controller.Manager;
-import io.windlass.resource.Metadata;
 import io.windlass.controller.Result;
+import io.windlass.json.JsonObject;
+import io.windlass.resource.Metadata;
+import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.testkit.simulation.Scenario;
+import java.util.function.BiConsumer;
+
 /** The controller clears away failed pods. By the time that its request arrives, the name may be a healthy pod's. */
 final class DeleteByName implements Exhibit {
     @Override
@@ -34,11 +35,15 @@ final class DeleteByName implements Exhibit {
         FakeCluster cluster = scenario.cluster();
         JsonObject pod = Task.object(Metadata.named("web"));
         scenario.step("start the pod", () -> cluster.put(Task.PODS, pod))
-                .step("the pod fails", () -> cluster.put(Task.PODS, pod.edit("status", status -> status.with("phase", "Failed"))))
+                .step(
+                        "the pod fails",
+                        () -> cluster.put(Task.PODS, pod.edit("status", status -> status.with("phase", "Failed"))))
                 .step("replace the pod", () -> {
                     cluster.client().delete(Task.PODS, Task.key("web"));
                     cluster.put(Task.PODS, pod);
                 })
-                .everyWrite("only failed pods are deleted", write -> Task.phaseOf(write.before().orElseThrow()).equals("Failed"));
+                .everyWrite(
+                        "only failed pods are deleted",
+                        write -> Task.phaseOf(write.before().orElseThrow()).equals("Failed"));
     }
 }

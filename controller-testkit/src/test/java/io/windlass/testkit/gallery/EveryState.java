@@ -1,13 +1,14 @@
 package io.windlass.testkit.gallery;
 
-import java.util.function.BiFunction;
-import java.time.Duration;
-import io.windlass.testkit.fake.FakeCluster;
-import io.windlass.json.JsonObject;
 import io.windlass.controller.Manager;
-import io.windlass.resource.Metadata;
 import io.windlass.controller.Result;
+import io.windlass.json.JsonObject;
+import io.windlass.resource.Metadata;
+import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.testkit.simulation.Scenario;
+import java.time.Duration;
+import java.util.function.BiFunction;
+
 /** The controller moves on one phase at a time, so it is stuck if it never sees its pod running. */
 final class EveryState implements Exhibit {
     private static final Duration WORK = Duration.ofSeconds(4);
@@ -38,7 +39,8 @@ final class EveryState implements Exhibit {
 
     private static void kubelet(Manager manager) {
         manager.controller(Task.PODS).reconcile((pod, context) -> {
-            Duration left = Duration.between(context.now(), Metadata.of(pod).creationTimestamp().plus(WORK));
+            Duration left = Duration.between(
+                    context.now(), Metadata.of(pod).creationTimestamp().plus(WORK));
             boolean finished = left.compareTo(Duration.ZERO) <= 0;
             context.setStatus(new Task.Status(finished ? "Succeeded" : "Running"));
             return finished ? Result.done() : Result.after(left);
@@ -50,6 +52,8 @@ final class EveryState implements Exhibit {
         FakeCluster cluster = scenario.cluster();
         scenario.environment(EveryState::kubelet)
                 .step("create the task", () -> cluster.client().create(Task.KIND, Task.named("a")))
-                .eventually("the task succeeds", () -> cluster.get(Task.KIND, Task.key("a")).phase().equals("Succeeded"));
+                .eventually(
+                        "the task succeeds",
+                        () -> cluster.get(Task.KIND, Task.key("a")).phase().equals("Succeeded"));
     }
 }

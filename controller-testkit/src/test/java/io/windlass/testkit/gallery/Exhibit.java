@@ -1,9 +1,10 @@
 package io.windlass.testkit.gallery;
 
-import java.util.function.Consumer;
 import io.windlass.controller.Manager;
 import io.windlass.testkit.simulation.Scenario;
 import io.windlass.testkit.simulation.Simulation;
+import java.util.function.Consumer;
+
 /** A small controller with one classic bug, its mended twin, and one scenario for both. */
 interface Exhibit {
     void buggy(Manager manager);

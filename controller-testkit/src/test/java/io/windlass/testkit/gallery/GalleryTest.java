@@ -1,16 +1,16 @@
 package io.windlass.testkit.gallery;
 
-import io.windlass.testkit.simulation.Check;
-import io.windlass.testkit.simulation.Failure;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.windlass.testkit.simulation.Simulation;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.Arguments;
-
 import static org.junit.jupiter.api.Named.named;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.windlass.testkit.simulation.Check;
+import io.windlass.testkit.simulation.Failure;
+import io.windlass.testkit.simulation.Simulation;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class GalleryTest {
     static Stream<Arguments> exhibits() {

@@ -3,10 +3,11 @@ package io.windlass.testkit.gallery;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.windlass.controller.Context;
 import io.windlass.controller.Manager;
+import io.windlass.controller.Result;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
-import io.windlass.controller.Result;
 import io.windlass.testkit.simulation.Scenario;
+
 /** A child in another namespace can have no owner. If it is made before the finalizer, a deletion can slip between. */
 final class LateFinalizer implements Exhibit {
     private static final String FINALIZER = "example.com/record";
@@ -32,7 +33,10 @@ final class LateFinalizer implements Exhibit {
     @Override
     public void mended(Manager manager) {
         manager.controller(Task.KIND)
-                .watches(Task.CONFIG_MAPS, (entry, caches) -> Metadata.of(entry).annotation(TASK).map(ObjectKey::parse).stream().toList())
+                .watches(
+                        Task.CONFIG_MAPS,
+                        (entry, caches) -> Metadata.of(entry).annotation(TASK).map(ObjectKey::parse).stream()
+                                .toList())
                 .finalizer(FINALIZER, (task, context) -> removeRecord(context.key(), context))
                 .whenGone(LateFinalizer::removeRecord)
                 .reconcile(LateFinalizer::keepRecord);

@@ -1,14 +1,15 @@
 package io.windlass.testkit.gallery;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.windlass.controller.Context;
-import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.controller.Manager;
+import io.windlass.controller.Result;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
-import io.windlass.controller.Result;
+import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.testkit.simulation.Scenario;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** The controller remembers that a task is yet to be reported as ready. The next leader does not. */
 final class ProgressInMemory implements Exhibit {
     @Override
@@ -44,6 +45,8 @@ final class ProgressInMemory implements Exhibit {
     public void describe(Scenario scenario) {
         FakeCluster cluster = scenario.cluster();
         scenario.step("create the task", () -> cluster.client().create(Task.KIND, Task.named("a")))
-                .eventually("the task is ready", () -> cluster.get(Task.KIND, Task.key("a")).phase().equals("Ready"));
+                .eventually(
+                        "the task is ready",
+                        () -> cluster.get(Task.KIND, Task.key("a")).phase().equals("Ready"));
     }
 }

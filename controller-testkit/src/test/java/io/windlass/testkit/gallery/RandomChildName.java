@@ -1,11 +1,12 @@
 package io.windlass.testkit.gallery;
 
 import io.windlass.controller.Context;
-import java.util.function.Function;
 import io.windlass.controller.Manager;
-import io.windlass.resource.Metadata;
 import io.windlass.controller.Result;
+import io.windlass.resource.Metadata;
 import io.windlass.testkit.simulation.Scenario;
+import java.util.function.Function;
+
 /** When the outcome of a creation is unknown, the next attempt picks another name, and both land. */
 final class RandomChildName implements Exhibit {
     @Override

@@ -1,9 +1,10 @@
 package io.windlass.testkit.gallery;
 
-import java.time.Instant;
 import io.windlass.controller.Manager;
 import io.windlass.controller.Result;
 import io.windlass.testkit.simulation.Scenario;
+import java.time.Instant;
+
 /** The status holds the time of the last reconcile, so every reconcile writes it, and every write causes another. */
 final class RestlessStatus implements Exhibit {
     @Override

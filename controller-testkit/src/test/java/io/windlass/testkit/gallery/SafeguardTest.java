@@ -1,17 +1,20 @@
 package io.windlass.testkit.gallery;
 
-import io.windlass.testkit.simulation.Check;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.windlass.internal.Safeguard;
+import io.windlass.testkit.simulation.Check;
 import io.windlass.testkit.simulation.Simulation;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** A twin that passes must fail once the library gives up one of its guarantees. */
 class SafeguardTest {
     private static String ruleBrokenWithout(Safeguard safeguard) {
         Exhibit exhibit = new RandomChildName();
         return Simulation.of(scenario -> {
                     scenario.cluster().register(Task.KIND);
-                    exhibit.describe(scenario.controllers(exhibit::mended).settings(builder -> builder.without(safeguard)));
+                    exhibit.describe(
+                            scenario.controllers(exhibit::mended).settings(builder -> builder.without(safeguard)));
                 })
                 .search(1_000)
                 .orElseThrow()

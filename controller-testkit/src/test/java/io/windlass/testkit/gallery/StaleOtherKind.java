@@ -1,16 +1,17 @@
 package io.windlass.testkit.gallery;
 
-import java.util.function.BooleanSupplier;
+import io.windlass.client.Selection;
 import io.windlass.controller.Context;
-import java.time.Duration;
-import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.controller.Manager;
+import io.windlass.controller.Result;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
-import java.util.function.Predicate;
-import io.windlass.controller.Result;
+import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.testkit.simulation.Scenario;
-import io.windlass.client.Selection;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+
 /** A task asks for some data to be removed once no pod uses it. The cache of tasks can be ahead of the cache of pods. */
 final class StaleOtherKind implements Exhibit {
     private static final ObjectKey DATA = Task.key("data");
@@ -22,7 +23,9 @@ final class StaleOtherKind implements Exhibit {
 
     @Override
     public void mended(Manager manager) {
-        declare(manager, context -> context.client().list(Task.PODS, Selection.ALL).isEmpty());
+        declare(
+                manager,
+                context -> context.client().list(Task.PODS, Selection.ALL).isEmpty());
     }
 
     private static void declare(Manager manager, Predicate<Context<Task>> isUnused) {
@@ -40,7 +43,9 @@ final class StaleOtherKind implements Exhibit {
         FakeCluster cluster = scenario.cluster();
         cluster.put(Task.CONFIG_MAPS, Task.object(Metadata.named(DATA.name())));
         BooleanSupplier dataExists = () -> cluster.find(Task.CONFIG_MAPS, DATA).isPresent();
-        scenario.step("start a pod that uses the data", () -> cluster.put(Task.PODS, Task.object(Metadata.named("user"))))
+        scenario.step(
+                        "start a pod that uses the data",
+                        () -> cluster.put(Task.PODS, Task.object(Metadata.named("user"))))
                 .step("ask for the data's removal", () -> cluster.put(Task.KIND, Task.named("remove")))
                 .step("delete the pod", () -> cluster.client().delete(Task.PODS, Task.key("user")))
                 .always("data in use exists", () -> cluster.list(Task.PODS).isEmpty() || dataExists.getAsBoolean())

@@ -1,11 +1,12 @@
 package io.windlass.testkit.gallery;
 
-import java.time.Instant;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
+import java.time.Instant;
+
 /** The custom resource that the gallery's controllers look after. */
 record Task(Metadata metadata, Status status) {
     static final Kind<Task> KIND = Kind.of("example.com/v1", "Task", "tasks", Task.class);
