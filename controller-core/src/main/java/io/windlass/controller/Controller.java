@@ -56,6 +56,8 @@ public final class Controller {
 
     private final List<Runnable> whenIdle = new ArrayList<>();
     private int workers;
+    /** For each cache, whether its kind was served when all keys were last woken. The supervisor guards it. */
+    private List<Boolean> served = List.of();
     /** Null unless the controller runs. */
     private volatile @Nullable Fence term;
 
@@ -181,6 +183,7 @@ public final class Controller {
     /** Runs under this term, and looks at everything again: changes were not queued while it was stopped. */
     void start(Fence fence, boolean withWorkers) {
         term = fence;
+        served = servedKinds();
         triggers.wakeAll();
         synchronized (lock) {
             workers = withWorkers ? definition.workers() : 0;
@@ -188,8 +191,19 @@ public final class Controller {
         dispatch();
     }
 
-    void wakeAll() {
-        triggers.wakeAll();
+    /** Whether an optional kind is served may matter to any key, even if the kind has no objects. */
+    void noticeOptionalKinds() {
+        List<Boolean> now = servedKinds();
+        if (isRunning() && !now.equals(served)) {
+            served = now;
+            triggers.wakeAll();
+        }
+    }
+
+    private List<Boolean> servedKinds() {
+        return informers().stream()
+                .map(informer -> informer.state() == CacheHealth.State.SYNCED)
+                .toList();
     }
 
     boolean isRunning() {

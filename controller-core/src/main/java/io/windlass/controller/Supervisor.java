@@ -147,11 +147,7 @@ final class Supervisor implements Leadership.Listener {
                 }
             });
         }
-        // Whether an optional kind is served may matter to any key, even if the kind has no objects.
-        controllers.stream()
-                .filter(controller ->
-                        controller.isRunning() && controller.informers().contains(informer))
-                .forEach(Controller::wakeAll);
+        controllers.forEach(Controller::noticeOptionalKinds);
         update();
     }
 

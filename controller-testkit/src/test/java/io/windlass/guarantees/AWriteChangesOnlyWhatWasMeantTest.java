@@ -1,0 +1,124 @@
+package io.windlass.guarantees;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kubernetes.client.openapi.models.V1ConfigMap;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import io.windlass.client.RefusedException;
+import io.windlass.client.Request;
+import io.windlass.client.Verb;
+import io.windlass.controller.Context;
+import io.windlass.controller.Manager;
+import io.windlass.controller.Result;
+import io.windlass.json.JsonObject;
+import io.windlass.json.Trim;
+import io.windlass.resource.Kinds;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class AWriteChangesOnlyWhatWasMeantTest extends OnAFakeCluster {
+    @Test
+    void fieldsThatOurTypesLackSurviveInSpecAndStatus() {
+        cluster.load(
+                "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, spec: {size: 1, future: [x]}, status: {future: 1}}");
+
+        start((widget, context) -> {
+            context.update(current -> current.resized(2));
+            context.setStatus(new Widget.Status("Ready"));
+            return Result.done();
+        });
+
+        JsonObject stored = cluster.get(Widget.KIND.raw(), A);
+        assertThat(stored.object("spec")).hasToString("{\"future\":[\"x\"],\"size\":2}");
+        assertThat(stored.object("status")).hasToString("{\"future\":1,\"phase\":\"Ready\"}");
+    }
+
+    @Test
+    void aNewFieldOfAPodsConditionSurvivesEvenWhereTheCacheTrimsIt() {
+        cluster.load("""
+                {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: c, image: i}]},
+                 status: {conditions: [{type: T, status: 'False', message: kept, future: 1}]}}""");
+        Manager manager = managerOver(network).build();
+        manager.configureCache(Kinds.POD, options -> options.trimmed(Trim.dropping("status.conditions.message")));
+        manager.controller(Kinds.POD).reconcile((pod, context) -> {
+            context.update(current -> {
+                current.getStatus().getConditions().get(0).setStatus("True");
+                return current;
+            });
+            return Result.done();
+        });
+
+        manager.start();
+        pass(1);
+
+        assertThat(cluster.get(Kinds.POD.raw(), A).object("status").array("conditions"))
+                .hasToString("[{\"future\":1,\"message\":\"kept\",\"status\":\"True\",\"type\":\"T\"}]");
+    }
+
+    private static Result applyAndReport(Widget widget, Context<Widget> context) {
+        V1ConfigMap child = Widget.child("c");
+        IntStream.range(0, widget.spec().size()).forEach(i -> child.putDataItem("k" + i, "v"));
+        context.apply(Kinds.CONFIG_MAP, child);
+        context.setStatus(new Widget.Status("Ready"));
+        return Result.done();
+    }
+
+    @Test
+    void aWriteThatChangesNothingIsNotSentEvenAfterARestart() {
+        cluster.put(Widget.KIND, Widget.named("a", 2));
+        start(AWriteChangesOnlyWhatWasMeantTest::applyAndReport).close();
+
+        Network restarted = new Network(cluster, "second");
+        start(managerOver(restarted), AWriteChangesOnlyWhatWasMeantTest::applyAndReport);
+        pass(10);
+
+        assertThat(writesBy("first")).hasSize(2);
+        assertThat(restarted.requests).extracting(Request::verb).containsOnly(Verb.LIST, Verb.WATCH);
+    }
+
+    @Test
+    void anApplyRepairsAndDropsOurFieldsAndLeavesOthers() {
+        cluster.put(Widget.KIND, Widget.named("a", 2));
+        start(AWriteChangesOnlyWhatWasMeantTest::applyAndReport);
+
+        cluster.client()
+                .update(
+                        Kinds.CONFIG_MAP,
+                        A.sibling("c"),
+                        child -> child.putDataItem("k0", "changed").putDataItem("theirs", "v"));
+        cluster.client().update(Widget.KIND, A, widget -> widget.resized(1));
+        pass(1);
+
+        assertThat(cluster.get(Kinds.CONFIG_MAP, A.sibling("c")).getData()).isEqualTo(Map.of("k0", "v", "theirs", "v"));
+    }
+
+    @Test
+    void anUpdateOrDeletionFromAStaleCacheIsRefused() {
+        V1ObjectMeta name = new V1ObjectMeta().namespace("default").name("c");
+        cluster.put(Kinds.CONFIG_MAP, new V1ConfigMap().metadata(name));
+        List<Object> outcomes = new ArrayList<>();
+        network.lag(Kinds.CONFIG_MAP, Duration.ofMinutes(1));
+        start((widget, context) -> {
+            V1ConfigMap stale = context.get(Kinds.CONFIG_MAP, A.sibling("c")).orElseThrow();
+            try {
+                context.update(Kinds.CONFIG_MAP, stale, child -> child.putDataItem("k", "v"));
+            } catch (RefusedException e) {
+                outcomes.add(e.reason());
+            }
+            outcomes.add(context.delete(Kinds.CONFIG_MAP, stale));
+            return Result.done();
+        });
+        cluster.client().delete(Kinds.CONFIG_MAP, A.sibling("c"));
+        cluster.put(Kinds.CONFIG_MAP, new V1ConfigMap().metadata(name));
+
+        cluster.put(Widget.KIND, Widget.named("a", 1));
+        pass(1);
+
+        assertThat(outcomes).containsExactly(RefusedException.Reason.CONFLICT, false);
+        assertThat(writesBy("first")).isEmpty();
+    }
+}
