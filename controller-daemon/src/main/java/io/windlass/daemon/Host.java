@@ -3,6 +3,7 @@ package io.windlass.daemon;
 import io.windlass.connect.Connection;
 import io.windlass.controller.Manager;
 import io.windlass.daemon.certificates.Identity;
+import java.net.URI;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -43,6 +44,11 @@ public final class Host {
     /** Returns whether {@code --webhook-port} is on. If not, nothing should send admission reviews here. */
     public boolean servesWebhooks() {
         return options.serving.webhookPort != ServingOptions.OFF;
+    }
+
+    /** Returns the address that webhooks are served at. It is known once the manager runs, unless they are off. */
+    public Optional<URI> webhookAddress() {
+        return ports.webhookAddress();
     }
 
     /** Serves a validating admission webhook at this path of {@code --webhook-port}, on standbys too. */

@@ -2,10 +2,13 @@ package io.windlass.daemon;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import java.net.URI;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A daemon's sockets: probes and metrics, webhooks, and the debug port. */
 final class Ports implements AutoCloseable {
@@ -13,6 +16,7 @@ final class Ports implements AutoCloseable {
     private final ServingCertificates certificates;
     private final Map<String, Port> byPurpose = new LinkedHashMap<>();
     private final Map<String, Webhook> webhooks = new HashMap<>();
+    private volatile @Nullable URI webhookAddress;
 
     Ports(String daemon, ServingOptions options) {
         this.options = options;
@@ -33,18 +37,35 @@ final class Ports implements AutoCloseable {
      * Binds every port, then serves on them.
      *
      * @param certificateNamed whether the user named the files, whose absence must then not lead to plain HTTP
+     * @param webhookPortNamed whether the user chose that port. If not, a second daemon on the host takes another
      */
-    void open(Probes probes, KeyReports keys, boolean certificateNamed) {
+    void open(Probes probes, KeyReports keys, boolean certificateNamed, boolean webhookPortNamed) {
         boolean secure = certificates.load(certificateNamed && !options.selfSigned) || options.selfSigned;
         probes.serveOn(bind("probes and metrics", options.listen, options.port, "--port", secure));
         if (options.webhookPort != ServingOptions.OFF && !webhooks.isEmpty()) {
-            Port port = bind("webhooks", options.listen, options.webhookPort, "--webhook-port", true);
+            Port port = bindWebhooks(webhookPortNamed);
+            webhookAddress = URI.create(port.url());
             webhooks.forEach((path, webhook) -> port.post(path, new Admission(webhook)));
         }
         if (options.debugPort != ServingOptions.OFF) {
             keys.serveOn(bind("debugging", "127.0.0.1", options.debugPort, "--debug-port", false));
         }
         byPurpose.values().forEach(Port::start);
+    }
+
+    private Port bindWebhooks(boolean portNamed) {
+        try {
+            return bind("webhooks", options.listen, options.webhookPort, "--webhook-port", true);
+        } catch (DaemonException taken) {
+            if (portNamed) {
+                throw taken;
+            }
+            return bind("webhooks", options.listen, 0, "--webhook-port", true);
+        }
+    }
+
+    Optional<URI> webhookAddress() {
+        return Optional.ofNullable(webhookAddress);
     }
 
     String describe() {
