@@ -44,7 +44,9 @@ public record KubeVirt(Metadata metadata, Spec spec, Status status) {
 
         /** Returns whether the installation must stay for as long as a machine, instance or replica set exists. */
         public boolean workloadsBlockUninstall() {
-            return json.string("uninstallStrategy").equals("BlockUninstallIfWorkloadsExist");
+            // A misspelt strategy must not cost anyone their machines.
+            String strategy = json.string("uninstallStrategy");
+            return !strategy.isEmpty() && !strategy.equals("RemoveWorkloads");
         }
     }
 

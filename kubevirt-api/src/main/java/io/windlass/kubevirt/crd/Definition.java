@@ -18,6 +18,7 @@ final class Definition {
     private Schema status = Schema.OPEN;
     private List<String> shortNames = List.of();
     private boolean namespaced = true;
+    private boolean needsSpec = true;
     private JsonObject subresources = JsonObject.EMPTY;
     private JsonArray columns = JsonArray.EMPTY;
 
@@ -34,6 +35,11 @@ final class Definition {
         shortNames = Schema.words(names).stream()
                 .flatMap(name -> Stream.of(name, name + "s"))
                 .toList();
+        return this;
+    }
+
+    Definition optionalSpec() {
+        needsSpec = false;
         return this;
     }
 
@@ -124,7 +130,8 @@ final class Definition {
     }
 
     private JsonObject version(String name) {
-        Schema root = Schema.OPEN.with("spec", spec).with("status", status).required("spec");
+        Schema root = Schema.OPEN.with("spec", spec).with("status", status);
+        root = needsSpec ? root.required("spec") : root;
         JsonObject version = JsonObject.EMPTY
                 .with("name", name)
                 .with("served", true)

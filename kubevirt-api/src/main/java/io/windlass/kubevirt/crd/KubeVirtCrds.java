@@ -118,7 +118,8 @@ public final class KubeVirtCrds {
         String group = "instancetype." + CORE;
         return List.of(
                 new Definition(CORE, "v1alpha3 v1", "VirtualMachineInstancePreset", Schemas.PRESET)
-                        .shortNames("vmipreset"),
+                        .shortNames("vmipreset")
+                        .optionalSpec(),
                 new Definition(group, "v1beta1", "VirtualMachineInstancetype", Schemas.INSTANCE_TYPE)
                         .shortNames("vminstancetype vmf"),
                 new Definition(group, "v1beta1", "VirtualMachineClusterInstancetype", Schemas.INSTANCE_TYPE)

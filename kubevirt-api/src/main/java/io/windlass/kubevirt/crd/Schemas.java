@@ -111,6 +111,15 @@ final class Schemas {
     private static final Schema TDX_ATTESTATION = OPEN.with("enforced", BOOLEAN.byDefault(Json.of(false)))
             .with("qgsSocketPath", STRING.byDefault(Json.of("/var/run/tdx-qgs/qgs.socket")));
 
+    /** The settings that the operator reads. Each component checks its own. */
+    private static final Schema CONFIGURATION = OPEN.with(
+                    "confidentialCompute", OPEN.with("tdx", OPEN.with("attestation", TDX_ATTESTATION)))
+            .with("developerConfiguration", OPEN.with("featureGates disabledFeatureGates", STRING.list()))
+            .with("architectureConfiguration", OPEN.with("defaultArchitecture", STRING))
+            .with("migrations", OPEN.with("network", STRING))
+            .with("roleAggregationStrategy", STRING.oneOf("AggregateToDefault Manual"))
+            .with("virtualMachineInstancesPerNode", INTEGER);
+
     static final Schema KUBEVIRT = OPEN.with("imageRegistry imageTag imagePullPolicy uninstallStrategy", STRING)
             .with("productName productVersion productComponent synchronizationPort", STRING)
             .with("monitorNamespace monitorAccount serviceMonitorNamespace", STRING)
@@ -124,9 +133,7 @@ final class Schemas {
                                     "patches",
                                     OPEN.with("resourceType resourceName type patch", STRING)
                                             .list()))
-            .with(
-                    "configuration",
-                    OPEN.with("confidentialCompute", OPEN.with("tdx", OPEN.with("attestation", TDX_ATTESTATION))));
+            .with("configuration", CONFIGURATION);
 
     private Schemas() {}
 }

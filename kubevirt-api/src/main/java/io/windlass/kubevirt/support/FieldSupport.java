@@ -138,6 +138,22 @@ public final class FieldSupport {
         return List.copyOf(found);
     }
 
+    /** Returns the fields of the object that no rule knows, such as misspelt ones. Only objects are looked into. */
+    public List<String> unknown(JsonObject object) {
+        return object.keys().stream()
+                .flatMap(key -> unknown(key, object.object(key)))
+                .toList();
+    }
+
+    private Stream<String> unknown(String path, JsonObject value) {
+        if (rules.stream().anyMatch(rule -> FieldPaths.covers(rule.path(), path))) {
+            return Stream.empty();
+        }
+        return rules.stream().anyMatch(rule -> FieldPaths.covers(path, rule.path()))
+                ? value.keys().stream().flatMap(key -> unknown(path + "." + key, value.object(key)))
+                : Stream.of(path);
+    }
+
     /** Returns a line for each field of the CRD that no rule classifies, and for each rule that names no field of it. */
     public List<String> mismatches(JsonObject crd) {
         Set<String> leaves = FieldPaths.leavesOf(crd);
