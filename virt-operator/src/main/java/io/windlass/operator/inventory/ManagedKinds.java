@@ -1,0 +1,63 @@
+package io.windlass.operator.inventory;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import io.windlass.json.JsonObject;
+import io.windlass.resource.Kind;
+import io.windlass.resource.Kinds;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The kinds that an installation is made of. */
+public final class ManagedKinds {
+    public static final Kind<JsonObject> CRD = Kinds.CUSTOM_RESOURCE_DEFINITION.raw();
+    public static final Kind<JsonObject> SECRET = Kinds.SECRET.raw();
+    public static final Kind<JsonObject> CONFIG_MAP = Kinds.CONFIG_MAP.raw();
+    public static final Kind<JsonObject> SERVICE_MONITOR = foreign("monitoring.coreos.com/v1", "ServiceMonitor");
+    public static final Kind<JsonObject> PROMETHEUS_RULE = foreign("monitoring.coreos.com/v1", "PrometheusRule");
+    public static final Kind<JsonObject> CERTIFICATE = foreign("cert-manager.io/v1", "Certificate");
+
+    /** The kinds that a cluster may lack. */
+    public static final List<Kind<JsonObject>> OPTIONAL = List.of(SERVICE_MONITOR, PROMETHEUS_RULE, CERTIFICATE);
+
+    /** The kinds through which the API server calls a component, and which so carry the CA bundle. */
+    public static final List<Kind<JsonObject>> CALLERS = List.of(
+            Kinds.VALIDATING_WEBHOOK_CONFIGURATION.raw(),
+            Kinds.MUTATING_WEBHOOK_CONFIGURATION.raw(),
+            Kinds.API_SERVICE.raw());
+
+    /** Every kind, in the order of removal: each goes before those that it depends on. */
+    public static final List<Kind<JsonObject>> ALL = Stream.<List<? extends Kind<?>>>of(
+                    List.of(CRD),
+                    CALLERS,
+                    OPTIONAL,
+                    List.of(Kinds.DAEMON_SET, Kinds.POD_DISRUPTION_BUDGET, Kinds.DEPLOYMENT, Kinds.SERVICE),
+                    List.of(Kinds.CLUSTER_ROLE_BINDING, Kinds.CLUSTER_ROLE, Kinds.ROLE_BINDING, Kinds.ROLE),
+                    List.of(Kinds.SERVICE_ACCOUNT, SECRET, CONFIG_MAP),
+                    List.of(Kinds.VALIDATING_ADMISSION_POLICY_BINDING, Kinds.VALIDATING_ADMISSION_POLICY))
+            .flatMap(List::stream)
+            .map(Kind::raw)
+            .toList();
+
+    private static final ImmutableMap<String, Kind<JsonObject>> BY_NAME =
+            Maps.uniqueIndex(ALL, kind -> kind.resource().kind());
+
+    private ManagedKinds() {}
+
+    private static Kind<JsonObject> foreign(String apiVersion, String kind) {
+        return Kind.of(apiVersion, kind, kind.toLowerCase(Locale.ROOT) + "s", JsonObject.class);
+    }
+
+    /** Returns the kind that an object of the installation says it has. */
+    public static Kind<JsonObject> of(JsonObject object) {
+        return requireNonNull(BY_NAME.get(object.string("kind")), "not a managed kind");
+    }
+
+    /** Returns the namespace in which objects of a kind are looked for; empty for all. */
+    public static String scope(Kind<JsonObject> kind, String namespace) {
+        return kind.resource().namespaced() && !kind.equals(SERVICE_MONITOR) ? namespace : "";
+    }
+}
