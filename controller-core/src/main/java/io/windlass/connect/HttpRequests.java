@@ -107,7 +107,8 @@ final class HttpRequests {
 
     private static String accept(Request request) {
         if (!request.metadataOnly()) {
-            return "application/json";
+            // An extension server may declare no type for an action, and then refuses a client that insists on one.
+            return request.subresource().isEmpty() ? "application/json" : "application/json, */*";
         }
         String form = request.verb() == Verb.LIST ? "PartialObjectMetadataList" : "PartialObjectMetadata";
         return "application/json;as=" + form + ";g=meta.k8s.io;v=v1,application/json";

@@ -81,7 +81,14 @@ final class HttpTransport implements Transport {
 
     @Override
     public JsonObject send(Request request) {
-        return new Exchange(request, HttpRequests.pathOf(request)).run(response -> answers.object(response, WHOLE));
+        return new Exchange(request, HttpRequests.pathOf(request))
+                .run(response ->
+                        isBareAcknowledgement(request, response) ? JsonObject.EMPTY : answers.object(response, WHOLE));
+    }
+
+    /** An extension server's action, such as starting a machine, may succeed with no body. A stored object never does. */
+    private static boolean isBareAcknowledgement(Request request, Response response) {
+        return response.body().contentLength() == 0 && !request.subresource().matches("|status|scale");
     }
 
     @Override

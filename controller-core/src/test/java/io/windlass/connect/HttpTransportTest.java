@@ -80,6 +80,19 @@ class HttpTransportTest {
     }
 
     @Test
+    void anActionMaySucceedWithNoBodyAndAnObjectMayNot() {
+        ScriptedServer.Answer empty = exchange -> {
+            exchange.sendResponseHeaders(202, -1);
+            exchange.close();
+        };
+        server.then(empty, empty);
+
+        assertThat(client.post(PODS, KEY, "start", JsonObject.EMPTY)).isEqualTo(JsonObject.EMPTY);
+        assertThat(server.seen.get(0).header("Accept")).contains("*/*");
+        assertThatThrownBy(() -> client.create(PODS, POD)).isInstanceOf(UnknownOutcomeException.class);
+    }
+
+    @Test
     void aWriteThatWasNeverSentIsRefused() {
         server.close();
 
