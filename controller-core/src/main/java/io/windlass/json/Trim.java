@@ -50,6 +50,15 @@ public final class Trim {
         return trim;
     }
 
+    /** Returns a copy that keeps only these entries of the map at the path. A key may hold dots, as a label's does. */
+    public Trim andKeepingOnly(String path, String... keys) {
+        Map<String, Trim> entries = new HashMap<>();
+        for (String key : keys) {
+            entries.put(key, NOTHING);
+        }
+        return set(List.of(path.split("\\.")), new Trim(false, Map.copyOf(entries)));
+    }
+
     private Trim set(List<String> path, Trim leaf) {
         if (path.isEmpty()) {
             return leaf;
