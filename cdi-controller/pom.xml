@@ -13,6 +13,7 @@
 
   <properties>
     <module.name>io.windlass.cdi</module.name>
+    <main.class>io.windlass.cdi.CdiController</main.class>
   </properties>
 
   <dependencies>
@@ -35,4 +36,15 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -54,6 +54,7 @@ public final class CdiAnnotations {
 
     // Upload.
     public static final String UPLOAD_TARGET = STORAGE + "upload.target";
+    public static final String CREATED_BY_UPLOAD_CONTROLLER = STORAGE + "createdByUploadController";
     public static final String UPLOAD_POD_NAME = STORAGE + "uploadPodName";
     public static final String UPLOAD_CLIENT_NAME = CDI + "uploadClientName";
 
@@ -71,6 +72,20 @@ public final class CdiAnnotations {
     public static final String OWNER_UID = CDI + "ownerUID";
     public static final String VIRTUAL_SIZE = "cdi.Kubervirt.io/virtualSize";
     public static final String SOURCE_CAPACITY = "cdi.Kubervirt.io/sourceCapacity";
+    public static final String OWNED_BY_VOLUME = CDI + "ownedByDataVolume";
+    public static final String SELECTED_NODE = "volume.kubernetes.io/selected-node";
+
+    /** On a claim: the {@code namespace/name} of the snapshot that it is cloned from. */
+    public static final String CLONE_SNAPSHOT = "windlass.io/clone-snapshot";
+
+    /** On a PersistentVolume: the UID of the claim that it was cloned for and handed to. */
+    public static final String CLONED_FOR = "windlass.io/cloned-for";
+
+    /** On a claim: the UID of the helper whose Secret or ConfigMap has been made. Its maker may not read a Secret. */
+    public static final String EQUIPPED_POD = "windlass.io/equipped-pod";
+
+    /** The same for the source pod of a clone. */
+    public static final String EQUIPPED_SOURCE_POD = "windlass.io/equipped-source-pod";
 
     // Configuration.
     public static final String CONFIG_AUTHORITY = CDI + "configAuthority";

@@ -1,0 +1,97 @@
+package io.windlass.cdi.profile;
+
+import static io.windlass.kubevirt.cdi.CdiAnnotations.MINIMUM_CLAIM_SIZE;
+
+import io.windlass.cdi.cluster.PersistentVolume;
+import io.windlass.cdi.cluster.Settings;
+import io.windlass.cdi.cluster.StorageClass;
+import io.windlass.controller.Caches;
+import io.windlass.controller.Context;
+import io.windlass.controller.Manager;
+import io.windlass.controller.Result;
+import io.windlass.events.Event;
+import io.windlass.kubevirt.cdi.CdiReasons;
+import io.windlass.kubevirt.cdi.StorageProfile;
+import io.windlass.kubevirt.cdi.VolumeSnapshotClass;
+import io.windlass.resource.Kinds;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.ObjectKey;
+import java.util.List;
+
+/** Makes a profile for each storage class, keeps its status, and deletes it with the class. */
+public final class ProfileController {
+    private final Settings settings;
+    private final ProfileGauges gauges;
+
+    private ProfileController(Settings settings, ProfileGauges gauges) {
+        this.settings = settings;
+        this.gauges = gauges;
+    }
+
+    public static void register(Manager manager, Settings settings, int workers) {
+        ProfileController controller = new ProfileController(settings, new ProfileGauges(manager.meters()));
+        manager.controller(StorageClass.KIND)
+                .named("storageprofile-controller")
+                .workers(workers)
+                .watches(StorageProfile.KIND.raw(), (profile, caches) -> List.of(ObjectKey.of(profile)))
+                .watches(PersistentVolume.KIND, ProfileController::classOf)
+                .wakesOnlyFor(PersistentVolume.KIND, volume -> List.of(volume.storageClass(), volume.accessModes()))
+                .watches(
+                        VolumeSnapshotClass.KIND.raw(),
+                        (changed, caches) -> caches.list(StorageClass.KIND.raw()).stream()
+                                .map(ObjectKey::of)
+                                .toList())
+                .optional(VolumeSnapshotClass.KIND)
+                .reads(Kinds.CONFIG_MAP)
+                .index(PersistentVolume.BY_CLASS)
+                .whenGone(controller::remove)
+                .reconcile(controller::reconcile);
+    }
+
+    private static List<ObjectKey> classOf(PersistentVolume volume, Caches caches) {
+        return StorageClass.named(volume.storageClass(), caches)
+                .filter(Profiles::isStatic)
+                .map(found -> found.metadata().key())
+                .stream()
+                .toList();
+    }
+
+    private Result reconcile(StorageClass storageClass, Context<StorageClass> context) {
+        StorageProfile profile = context.get(StorageProfile.KIND, context.key())
+                .orElseGet(() -> context.create(
+                        StorageProfile.KIND,
+                        new StorageProfile(
+                                withMinimum(settings.installed(storageClass.name(), context), storageClass),
+                                new StorageProfile.Spec(List.of(), null, null, null),
+                                null)));
+        StorageProfile.Status status = Profiles.status(storageClass, profile, context, context.now());
+        context.update(
+                StorageProfile.KIND,
+                profile,
+                stored -> new StorageProfile(withMinimum(stored.metadata(), storageClass), stored.spec(), status));
+        gauges.show(storageClass, status);
+        Profiles.mistakes(storageClass, profile, context)
+                .forEach(mistake -> context.record(
+                        StorageProfile.KIND, profile, Event.warning(CdiReasons.INVALID_REQUEST, mistake)));
+        return Result.done();
+    }
+
+    private static Metadata withMinimum(Metadata profile, StorageClass storageClass) {
+        return Provisioners.of(storageClass)
+                .map(Capabilities::minimumSize)
+                .filter(size -> !size.isEmpty()
+                        && profile.annotation(MINIMUM_CLAIM_SIZE).isEmpty())
+                .map(size -> profile.withAnnotation(MINIMUM_CLAIM_SIZE, size))
+                .orElse(profile);
+    }
+
+    /** A profile holds an administrator's settings, so the server is asked whether the class has really gone. */
+    private Result remove(ObjectKey key, Context<ObjectKey> context) {
+        gauges.remove(key.name());
+        context.get(StorageProfile.KIND.raw(), key)
+                .filter(profile ->
+                        context.client().get(StorageClass.KIND.raw(), key).isEmpty())
+                .ifPresent(profile -> context.delete(StorageProfile.KIND.raw(), profile));
+        return Result.done();
+    }
+}
