@@ -15,6 +15,7 @@ import io.windlass.metrics.ControllerMetrics;
 import io.windlass.metrics.ControllerMetrics.Ending;
 import io.windlass.queue.WorkQueue;
 import io.windlass.resource.Kind;
+import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.ResourceType;
 import io.windlass.resource.UndecodableException;
@@ -45,6 +46,7 @@ public final class Controller {
     private final ControllerMetrics metrics;
     private final WorkQueue<ObjectKey> queue;
     private final UnknownWrites unknown;
+    private final LostChildren lostChildren;
     private final Triggers triggers;
     private final Turn<?> turn;
     private final Consumer<Error> onDeath;
@@ -79,6 +81,8 @@ public final class Controller {
             dispatch();
         });
         this.unknown = new UnknownWrites(services);
+        this.lostChildren =
+                new LostChildren(definition.kind(), services.informers().obtain(definition.kind()));
         this.triggers = new Triggers(definition, caches, queue::add);
         this.turn = new Turn<>(definition, caches, services, unknown, metrics);
         definition.indexes().forEach(index -> caches.store(index.kind()).addIndex(index));
@@ -235,6 +239,9 @@ public final class Controller {
     private void changed(ResourceType type, Change change) {
         unknown.observe(type, change).forEach(queue::add);
         if (term != null && caches.informers.containsKey(type)) {
+            if (change.after() == null && definition.owned().contains(type)) {
+                lostChildren.lost(type, Metadata.of(change.latest()));
+            }
             triggers.changed(type, change);
         }
     }
@@ -285,6 +292,7 @@ public final class Controller {
         MDC.put("controller", name());
         MDC.put("key", key.toString());
         try {
+            lostChildren.confirm(key);
             Attempt attempt = turn.take(key, current);
             Optional<Duration> held = unknown.hold(key);
             if (attempt instanceof Attempt.Held) {

@@ -94,7 +94,9 @@ final class WritePath extends FencedTransport {
     /** Returns whether the cache now shows the write. If not, the key is held as for an unknown outcome. */
     private static boolean show(Request request, JsonObject answer, Informer cache) {
         if (answer.string("kind").equals(request.type().kind())) {
-            if (hasGone(answer)) {
+            // Some kinds, such as service accounts, answer a deletion with the object as it was.
+            if (hasGone(answer)
+                    || (request.verb() == Verb.DELETE && !Metadata.of(answer).isDeleting())) {
                 cache.learnGone(answer);
             } else {
                 cache.learn(answer);
