@@ -3,6 +3,7 @@ package io.windlass.testkit.fake;
 import io.windlass.client.ApiException;
 import io.windlass.client.Request;
 import io.windlass.json.Json;
+import io.windlass.json.JsonArray;
 import io.windlass.json.JsonObject;
 
 /** The failures that an API server answers with. Where clients match on a message, it is the real server's. */
@@ -10,15 +11,17 @@ final class Refusals {
     private Refusals() {}
 
     static ApiException of(Request request, int code, String reason, String message) {
-        return ApiException.of(
-                request,
-                JsonObject.EMPTY
-                        .with("apiVersion", "v1")
-                        .with("kind", "Status")
-                        .with("status", "Failure")
-                        .with("code", code)
-                        .with("reason", reason)
-                        .with("message", message));
+        return ApiException.of(request, status(code, reason, message));
+    }
+
+    private static JsonObject status(int code, String reason, String message) {
+        return JsonObject.EMPTY
+                .with("apiVersion", "v1")
+                .with("kind", "Status")
+                .with("status", "Failure")
+                .with("code", code)
+                .with("reason", reason)
+                .with("message", message);
     }
 
     static ApiException badRequest(Request request, String message) {
@@ -49,8 +52,10 @@ final class Refusals {
         return of(request, 410, "Expired", message);
     }
 
-    static ApiException invalid(Request request, String message) {
-        return of(request, 422, "Invalid", subject(request) + " is invalid: " + message);
+    static ApiException invalid(Request request, String field, String problem) {
+        JsonArray causes = JsonArray.of(JsonObject.EMPTY.with("field", field).with("message", problem));
+        JsonObject status = status(422, "Invalid", subject(request) + " is invalid: " + field + ": " + problem);
+        return ApiException.of(request, status.edit("details", details -> details.with("causes", causes)));
     }
 
     static ApiException patchMissed(Request request) {

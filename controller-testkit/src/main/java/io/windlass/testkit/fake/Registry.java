@@ -157,7 +157,7 @@ final class Registry {
         }
         if (given.resourceVersion().isEmpty()) {
             if (kind.custom() && request.verb() == Verb.UPDATE) {
-                throw Refusals.invalid(request, "metadata.resourceVersion: must be specified for an update");
+                throw Refusals.invalid(request, "metadata.resourceVersion", "must be specified for an update");
             }
         } else if (!given.resourceVersion().equals(stored.resourceVersion())) {
             throw Refusals.conflict(
@@ -166,7 +166,7 @@ final class Registry {
         }
         // A custom resource's status is put on the stored metadata, so no UID is compared.
         if (otherUid && !(kind.custom() && request.subresource().equals("status"))) {
-            throw Refusals.invalid(request, "metadata.uid: field is immutable");
+            throw Refusals.invalid(request, "metadata.uid", "field is immutable");
         }
     }
 

@@ -103,7 +103,7 @@ final class Requests {
         JsonObject wanted = edited(kind, request, scaleOf(stored));
         long replicas = wanted.object("spec").number("replicas", 0);
         if (replicas < 0) {
-            throw Refusals.invalid(request, "spec.replicas: must be greater than or equal to 0");
+            throw Refusals.invalid(request, "spec.replicas", "must be greater than or equal to 0");
         }
         JsonObject scaled = stored.edit("spec", spec -> spec.with("replicas", replicas))
                 .edit("metadata", metadata -> Merges.merge(metadata, identity(wanted), ListKeys.NONE));

@@ -30,11 +30,11 @@ final class Validation {
                 || kind.is(Kinds.API_SERVICE)
                 || kind.is(Kinds.EVENT);
         if (name.isEmpty()) {
-            throw Refusals.invalid(request, "metadata.name: Required value: name or generateName is required");
+            throw Refusals.invalid(request, "metadata.name", "Required value: name or generateName is required");
         }
         if (name.length() > LONGEST_NAME
                 || !(isLenient ? PATH_SEGMENT : SUBDOMAIN).matcher(name).matches()) {
-            throw Refusals.invalid(request, "metadata.name: must be a lowercase RFC 1123 subdomain");
+            throw Refusals.invalid(request, "metadata.name", "must be a lowercase RFC 1123 subdomain");
         }
         checkMetadata(request, Metadata.EMPTY, Metadata.of(object));
     }
@@ -45,11 +45,12 @@ final class Validation {
         if (before.isDeleting() && !before.finalizers().containsAll(after.finalizers())) {
             throw Refusals.invalid(
                     request,
-                    "metadata.finalizers: Forbidden: no new finalizers can be added if the object is being deleted");
+                    "metadata.finalizers",
+                    "Forbidden: no new finalizers can be added if the object is being deleted");
         }
         checkMetadata(request, before, after);
         if (kind.is(Kinds.POD) && !keepsPodSpec(stored.object("spec"), object.object("spec"))) {
-            throw Refusals.invalid(request, "spec: Forbidden: pod updates may not change this field");
+            throw Refusals.invalid(request, "spec", "Forbidden: pod updates may not change this field");
         }
     }
 
@@ -65,17 +66,17 @@ final class Validation {
             try {
                 Selector unused = Selector.of(after.labels());
             } catch (IllegalArgumentException e) {
-                throw Refusals.invalid(request, "metadata.labels: " + e.getMessage());
+                throw Refusals.invalid(request, "metadata.labels", String.valueOf(e.getMessage()));
             }
         }
         int controllers = 0;
         for (JsonObject owner : after.json().array("ownerReferences").objects()) {
             if (owner.string("uid").isEmpty() || owner.string("name").isEmpty()) {
-                throw Refusals.invalid(request, "metadata.ownerReferences: name and uid must not be empty");
+                throw Refusals.invalid(request, "metadata.ownerReferences", "name and uid must not be empty");
             }
             if (owner.isTrue("controller") && ++controllers > 1) {
                 throw Refusals.invalid(
-                        request, "metadata.ownerReferences: Only one reference can have Controller set to true");
+                        request, "metadata.ownerReferences", "Only one reference can have Controller set to true");
             }
         }
     }

@@ -8,6 +8,7 @@ import io.windlass.client.WatchEvent;
 import io.windlass.client.WatchListener;
 import io.windlass.json.JsonObject;
 import io.windlass.json.Trim;
+import io.windlass.resource.Metadata;
 import io.windlass.time.Cancellable;
 import io.windlass.time.Scheduler;
 import java.time.Duration;
@@ -38,6 +39,7 @@ final class Watches {
         Watch watch = new Watch(request, new Query(request, trim), listener);
         long from = ApiServer.number(request, "resourceVersion");
         long seconds = ApiServer.number(request, "timeoutSeconds");
+        watch.told = from;
         watch.signal(listener::opened);
         if (from != 0 && !storage.remembers(from)) {
             watch.end(Refusals.expired(request, "too old resource version: " + from));
@@ -70,6 +72,7 @@ final class Watches {
         private final Query query;
         private final WatchListener listener;
         private Cancellable timer = Cancellable.NONE;
+        private long told;
         private boolean cancelled;
 
         Watch(Request request, Query query, WatchListener listener) {
@@ -94,7 +97,7 @@ final class Watches {
         void keepFor(Duration left) {
             boolean isLast = left.compareTo(BOOKMARK_PERIOD) <= 0;
             timer = scheduler.schedule(isLast ? left : BOOKMARK_PERIOD, () -> {
-                if (request.parameter("allowWatchBookmarks").equals("true")) {
+                if (request.parameter("allowWatchBookmarks").equals("true") && storage.version() > told) {
                     JsonObject empty = request.type().stamp(JsonObject.EMPTY);
                     send(WatchEvent.Type.BOOKMARK, Storage.atVersion(empty, storage.version()));
                 }
@@ -107,6 +110,7 @@ final class Watches {
         }
 
         void send(WatchEvent.Type type, JsonObject object) {
+            told = Long.parseLong(Metadata.of(object).resourceVersion());
             signal(() -> listener.event(new WatchEvent(type, query.show(object))));
         }
 

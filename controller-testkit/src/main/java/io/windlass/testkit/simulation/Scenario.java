@@ -107,7 +107,7 @@ public final class Scenario {
     /** Lets the cluster come to rest and runs the built-in checks, as at the end. Later steps have faults again. */
     @CanIgnoreReturnValue
     public Scenario settle() {
-        script.add(new Script.Rest());
+        script.add(new Script.Settle());
         return this;
     }
 

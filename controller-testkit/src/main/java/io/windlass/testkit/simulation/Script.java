@@ -42,14 +42,14 @@ final class Script {
 
     record Wait(String description, BooleanSupplier condition) implements Item {}
 
-    record Rest() implements Item {}
+    record Settle() implements Item {}
 
     Script(World world, List<Item> described, Recreations recreations) {
         this.world = world;
         this.items = new ArrayList<>(described);
         this.recreations = recreations;
-        if (items.isEmpty() || !(items.get(items.size() - 1) instanceof Rest)) {
-            items.add(new Rest());
+        if (items.isEmpty() || !(items.get(items.size() - 1) instanceof Settle)) {
+            items.add(new Settle());
         }
     }
 

@@ -11,8 +11,10 @@ import io.windlass.resource.Kinds;
 import io.windlass.testkit.fake.Write;
 import io.windlass.time.Scheduler;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class Timeline {
     private static final int MOST_CHANGES_NAMED = 3;
     private static final int LONGEST_VALUE = 80;
+    private static final int FOLDED_FROM = 20;
+    private static final int REPEATS_SHOWN = 3;
     private static final int MOST_LINES = 120;
     private static final ImmutableSet<String> UNSAID = ImmutableSet.of(
             "/metadata/resourceVersion",
@@ -38,11 +42,8 @@ final class Timeline {
             String actor,
             Supplier<String> text,
             @Nullable Write write) {
-        boolean repeats(Entry other) {
-            return write != null
-                    && other.write != null
-                    && actor.equals(other.actor)
-                    && write.toString().equals(other.write.toString());
+        String gist() {
+            return actor + " " + (write == null ? text.get() : write);
         }
 
         String line(String words) {
@@ -78,19 +79,16 @@ final class Timeline {
     /** Returns the lines with long repeats folded, and with the middle left out if they are still too many. */
     List<String> brief() {
         List<String> lines = new ArrayList<>();
-        int start = 0;
-        while (start < entries.size()) {
-            int end = start + 1;
-            while (end < entries.size() && entries.get(end).repeats(entries.get(start))) {
-                end++;
+        Map<String, Long> totals = entries.stream().collect(Collectors.groupingBy(Entry::gist, Collectors.counting()));
+        Map<String, Long> seen = new HashMap<>();
+        for (Entry entry : entries) {
+            long total = totals.getOrDefault(entry.gist(), 0L);
+            long nth = seen.merge(entry.gist(), 1L, Long::sum);
+            if (total < FOLDED_FROM || nth <= REPEATS_SHOWN) {
+                lines.add(entry.line(entry.text().get()));
+            } else if (nth == total) {
+                lines.add(entry.line("... and " + (total - REPEATS_SHOWN) + " more of these"));
             }
-            int shown = end - start > 4 ? 3 : end - start;
-            entries.subList(start, start + shown)
-                    .forEach(entry -> lines.add(entry.line(entry.text().get())));
-            if (start + shown < end) {
-                lines.add(entries.get(end - 1).line("... and " + (end - start - shown) + " more of these"));
-            }
-            start = end;
         }
         if (lines.size() > MOST_LINES) {
             int excess = lines.size() - MOST_LINES;
