@@ -28,6 +28,7 @@
     <module>cdi-controller</module>
     <module>virt-operator</module>
     <module>examples</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
