@@ -1,12 +1,12 @@
 package io.windlass.adapters;
 
-import io.kubernetes.client.informer.cache.Caches;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.kubernetes.client.common.KubernetesObject;
 import io.kubernetes.client.informer.TransformFunc;
+import io.kubernetes.client.informer.cache.Caches;
 import io.kubernetes.client.informer.cache.Indexer;
 import io.windlass.cache.Index;
 import io.windlass.cache.Store;

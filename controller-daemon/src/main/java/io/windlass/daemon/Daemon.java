@@ -114,6 +114,10 @@ public final class Daemon {
         return register(new ControllerOptions.Registration(name, workers, setup));
     }
 
+    Blueprint blueprint() {
+        return blueprint;
+    }
+
     private Daemon register(ControllerOptions.Registration controller) {
         checkArgument(
                 blueprint.controllers.stream().noneMatch(other -> other.name().equals(controller.name())),

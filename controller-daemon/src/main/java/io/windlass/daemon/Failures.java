@@ -7,6 +7,7 @@ import io.windlass.daemon.certificates.PemException;
 import io.windlass.election.LeadershipLostException;
 import io.windlass.json.JsonException;
 import io.windlass.resource.UndecodableException;
+import picocli.CommandLine.ParameterException;
 
 /** Tells the failures whose message is meant for a user from bugs. */
 final class Failures {
@@ -21,7 +22,7 @@ final class Failures {
                 || failure instanceof PemException
                 || failure instanceof JsonException
                 || failure instanceof UndecodableException
-                || failure instanceof picocli.CommandLine.ParameterException;
+                || failure instanceof ParameterException;
     }
 
     static String describe(Throwable failure) {

@@ -45,12 +45,7 @@ record KeyReports(Manager manager) {
                     manager.controllers().stream().map(Controller::name).toList();
             return Port.Reply.text(404, "no such controller; there are " + String.join(", ", names));
         }
-        Optional<ObjectKey> key;
-        try {
-            key = Optional.ofNullable(parameters.get("key")).map(ObjectKey::parse);
-        } catch (IllegalArgumentException e) {
-            return Port.Reply.text(400, String.valueOf(e.getMessage()));
-        }
+        Optional<ObjectKey> key = Optional.ofNullable(parameters.get("key")).map(ObjectKey::parse);
         return Port.Reply.json(
                 200,
                 JsonArray.of(chosen.stream()

@@ -3,6 +3,8 @@ package io.windlass.daemon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.net.InetAddresses;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
@@ -11,6 +13,7 @@ import io.windlass.json.Json;
 import io.windlass.time.Threads;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.SequenceInputStream;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
@@ -119,7 +122,7 @@ final class Port implements AutoCloseable {
 
     String url() {
         InetSocketAddress address = server.getAddress();
-        String host = com.google.common.net.InetAddresses.toUriString(address.getAddress());
+        String host = InetAddresses.toUriString(address.getAddress());
         return (server instanceof HttpsServer ? "https://" : "http://") + host + ":" + address.getPort();
     }
 
@@ -133,6 +136,8 @@ final class Port implements AutoCloseable {
             exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
             exchange.sendResponseHeaders(reply.status(), body.length == 0 ? -1 : body.length);
             exchange.getResponseBody().write(body);
+            // Closing first waits for the rest of a refused body, which may never come.
+            exchange.getResponseBody().flush();
         }
     }
 
@@ -165,12 +170,11 @@ final class Port implements AutoCloseable {
         if (start.length < SMALL_BODY_BYTES) {
             return handle(route, exchange, start);
         }
-        if (!com.google.common.util.concurrent.Uninterruptibles.tryAcquireUninterruptibly(
-                largeBody, LARGE_BODY_PATIENCE)) {
+        if (!Uninterruptibles.tryAcquireUninterruptibly(largeBody, LARGE_BODY_PATIENCE)) {
             return Reply.text(429, "another large request is being served; try again");
         }
         try {
-            var whole = new java.io.SequenceInputStream(new ByteArrayInputStream(start), exchange.getRequestBody());
+            var whole = new SequenceInputStream(new ByteArrayInputStream(start), exchange.getRequestBody());
             byte[] body = whole.readNBytes(MAX_BODY_BYTES + 1);
             return body.length > MAX_BODY_BYTES ? tooLarge : handle(route, exchange, body);
         } finally {

@@ -1,15 +1,20 @@
 package io.windlass.daemon;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import picocli.CommandLine;
 import picocli.CommandLine.MissingParameterException;
 import picocli.CommandLine.Model.CommandSpec;
@@ -18,6 +23,9 @@ import picocli.CommandLine.ParameterException;
 
 /** Gives each option of one command its value: from a flag, else the environment, else the file, else its default. */
 final class Settings {
+    /** No argument can hold a NUL. With the usual {@code --}, picocli would drop a value that is just that. */
+    private static final String END_OF_OPTIONS = "\0--";
+
     private static final Path POD_NAMESPACE = Path.of("/var/run/secrets/kubernetes.io/serviceaccount/namespace");
 
     private final CommandLine parser;
@@ -32,7 +40,7 @@ final class Settings {
         this.command = parser.getCommandSpec();
         this.environment = environment;
         this.mistakes = mistakes;
-        command.parser().collectErrors(true);
+        command.parser().collectErrors(true).endOfOptionsDelimiter(END_OF_OPTIONS);
     }
 
     /** Sets the fields behind the options, and notes every mistake, even in a value that a stronger source hides. */
@@ -47,7 +55,7 @@ final class Settings {
         List<String> words = new ArrayList<>();
         byFlag.values().forEach(settings -> settings.forEach(setting -> words.add(setting.argument())));
         if (!arguments.operands().isEmpty()) {
-            words.add("--");
+            words.add(END_OF_OPTIONS);
             words.addAll(arguments.operands());
         }
         for (Exception error : parser.parseArgs(words.toArray(String[]::new)).errors()) {
@@ -84,11 +92,24 @@ final class Settings {
 
     /** Converts one value by itself, so that a failure has exactly one source. */
     private Optional<String> problemWith(Setting setting) {
+        if (Setting.isSwitch(setting.option()) && setting.value().isEmpty()) {
+            return Optional.of("needs true or false after =");
+        }
         return parser.parseArgs(setting.argument()).errors().stream()
                 .filter(error -> error instanceof ParameterException && !(error instanceof MissingParameterException))
-                .map(error -> String.valueOf(error.getMessage())
-                        .replaceFirst("^Invalid value for option '[^']*'( \\([^)]*\\))?: ", ""))
+                .map(error -> explain(error, setting))
                 .findFirst();
+    }
+
+    private static String explain(Exception error, Setting setting) {
+        Object[] choices = setting.option().type().getEnumConstants();
+        if (choices != null) {
+            String names = Arrays.stream(choices).map(String::valueOf).collect(Collectors.joining(", "));
+            return "'" + setting.value() + "' is not one of " + names.toLowerCase(Locale.ROOT);
+        }
+        // The converter's own words. picocli's repeat the flag and name Java types.
+        return String.valueOf(requireNonNullElse(error.getCause(), error).getMessage())
+                .replaceFirst("(?s)^.*cannot convert .* \\([\\w.$]+Exception: (.*)\\)$", "$1");
     }
 
     private void reportMissing() {

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -89,8 +92,8 @@ class CommandLineTest {
     @Test
     void anUnreachableServerIsOneLine() throws IOException {
         // Bound and not listening, so that the port is ours and refuses.
-        try (var socket = new java.net.Socket()) {
-            socket.bind(new java.net.InetSocketAddress(java.net.InetAddress.getLoopbackAddress(), 0));
+        try (var socket = new Socket()) {
+            socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
             Outcome outcome = Outcome.of(
                     "--stamp=a",
                     "--listen=127.0.0.1",

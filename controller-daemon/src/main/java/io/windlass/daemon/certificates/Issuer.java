@@ -11,6 +11,7 @@ import java.security.PrivateKey;
 import java.security.SecureRandom;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
+import java.util.Date;
 import java.util.List;
 import java.util.function.Supplier;
 import org.bouncycastle.asn1.DERUTF8String;
@@ -75,8 +76,8 @@ public final class Issuer {
             X509v3CertificateBuilder builder = new JcaX509v3CertificateBuilder(
                     signerName,
                     new BigInteger(SERIAL_BITS, random).add(BigInteger.ONE),
-                    java.util.Date.from(notBefore),
-                    java.util.Date.from(notAfter),
+                    Date.from(notBefore),
+                    Date.from(notAfter),
                     name,
                     pair.getPublic());
             describeUse(builder, subject, pair);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -97,7 +98,7 @@ public final class Reloaded<T> implements Supplier<T> {
                 throw new PemException("cannot use " + file + ": it is over the limit of 1 MiB", null);
             }
             boolean isUtf16 = bytes.length > 1 && (bytes[0] & 0xFE) == 0xFE;
-            return new String(bytes, isUtf16 ? java.nio.charset.StandardCharsets.UTF_16 : UTF_8);
+            return new String(bytes, isUtf16 ? StandardCharsets.UTF_16 : UTF_8);
         } catch (IOException e) {
             String why = e instanceof NoSuchFileException
                     ? "it does not exist"

@@ -1,0 +1,180 @@
+package io.windlass.daemon;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.windlass.daemon.certificates.Identity;
+import io.windlass.daemon.certificates.Issuer;
+import io.windlass.daemon.certificates.KeyType;
+import io.windlass.daemon.certificates.Subject;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PortTest {
+    private final Instant start = Instant.now().minusSeconds(60);
+    private final Instant end = start.plusSeconds(3600);
+    private final Issuer issuer = Issuer.of(KeyType.ECDSA_P256);
+    private final Identity authority = issuer.selfSigned(Subject.authority("test"), start, end);
+    private Port port;
+
+    @TempDir
+    Path folder;
+
+    @AfterEach
+    void closePort() {
+        port.close();
+    }
+
+    private void open(SSLContext tls) {
+        port = Port.bind("127.0.0.1", 0, "--port", tls);
+        port.get("/ok", call -> Port.Reply.text(200, "ok"));
+        port.post("/size", call -> Port.Reply.text(200, "" + call.body().length()));
+        port.post("/validate", new Admission(review -> {
+            checkState(!review.operation().equals("CONNECT"), "unforeseen");
+            return Optional.of(review.oldObject().string("why")).filter(why -> !why.isEmpty());
+        }));
+        port.start();
+    }
+
+    /** Returns the status line, or nothing if the connection was dropped. */
+    private String raw(String request) throws IOException {
+        try (Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(port.url()).getPort())) {
+            socket.setSoTimeout(60_000);
+            socket.getOutputStream().write(request.getBytes(UTF_8));
+            return requireNonNullElse(
+                    new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine(), "");
+        } catch (SocketException reset) {
+            return "";
+        }
+    }
+
+    @Test
+    void aWrongPathOrMethodSaysWhatIsRight() throws IOException {
+        open(null);
+
+        assertThat(Web.PLAIN.get(port.url() + "/ok/more").body()).contains("there are /ok, /size");
+        assertThat(Web.PLAIN.post(port.url() + "/ok", "").statusCode()).isEqualTo(405);
+        assertThat(raw("HEAD /ok HTTP/1.1\r\n\r\n")).contains("200");
+    }
+
+    @Test
+    void aBodyIsServedUpToTheLimitAndRefusedPastIt() throws IOException {
+        open(null);
+        int over = Port.MAX_BODY_BYTES + 1;
+
+        assertThat(Web.PLAIN
+                        .post(port.url() + "/size", "x".repeat(Port.MAX_BODY_BYTES))
+                        .body())
+                .isEqualTo(Port.MAX_BODY_BYTES + "\n");
+        assertThat(raw("POST /size HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n"))
+                .contains("413");
+        assertThat(raw("POST /size HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n"
+                        .formatted(over, "x".repeat(over))))
+                .contains("413");
+    }
+
+    @Test
+    void oversizedHeadersAreRefusedAndTheNextRequestIsServed() throws IOException {
+        open(null);
+
+        assertThat(raw("GET /ok HTTP/1.1\r\nX: " + "x".repeat(70_000) + "\r\n\r\n"))
+                .doesNotContain("200");
+        assertThat(raw("GET /ok HTTP/1.1\r\nX: " + "x".repeat(30_000) + "\r\n\r\n"))
+                .contains("200");
+    }
+
+    @Test
+    void aClientThatStallsHoldsUpNoOther() throws IOException {
+        open(null);
+        try (Socket stalled = new Socket(
+                InetAddress.getLoopbackAddress(), URI.create(port.url()).getPort())) {
+            stalled.getOutputStream().write("GET /ok HT".getBytes(UTF_8));
+
+            assertThat(Web.PLAIN.get(port.url() + "/ok").statusCode()).isEqualTo(200);
+        }
+    }
+
+    @Test
+    void aBusyPortNamesTheFlagToChange() {
+        open(null);
+
+        assertThatThrownBy(() -> Port.bind("127.0.0.1", URI.create(port.url()).getPort(), "--debug-port", null))
+                .hasMessageEndingWith("stop what holds the port, or choose another --debug-port");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {"request":{"uid":"u"}}                          | 200 | "allowed":true
+            {"request":{"uid":"u","oldObject":{"why":"no"}}} | 200 | "message":"no"
+            {"request":{"uid":"u","operation":"CONNECT"}}    | 200 | "allowed":false
+            {"request":{}}                                   | 400 | no request.uid
+            {"request":                                      | 400 | not an AdmissionReview
+            """)
+    void anAdmissionReviewIsAnswered(String body, int status, String answer) {
+        open(null);
+
+        var reply = Web.PLAIN.post(port.url() + "/validate", body);
+
+        assertThat(reply.statusCode()).isEqualTo(status);
+        assertThat(reply.body()).contains(answer);
+    }
+
+    @Test
+    void eachHandshakeGetsTheBestCertificateThatThereIs() throws IOException {
+        Path certificate = folder.resolve("tls.crt");
+        Path key = folder.resolve("tls.key");
+        ServingCertificates certificates =
+                new ServingCertificates("sample", Optional.of(certificate), Optional.of(key));
+        open(certificates.context());
+        assertThatThrownBy(this::servedName).hasMessageContaining("PKIX");
+
+        Identity cached = server("cached", KeyType.ECDSA_P256);
+        certificates.fallBackOn(() -> Optional.of(cached));
+        assertThat(servedName()).isEqualTo("CN=cached");
+
+        Identity first = server("first", KeyType.ECDSA_P256);
+        Files.writeString(certificate, first.certificatePem());
+        assertThat(servedName()).isEqualTo("CN=cached");
+        Files.writeString(key, first.keyPem());
+        assertThat(servedName()).isEqualTo("CN=first");
+
+        Identity second = server("second", KeyType.RSA_2048);
+        Files.writeString(certificate, second.certificatePem());
+        assertThat(servedName()).isEqualTo("CN=first");
+        Files.writeString(key, second.keyPem());
+        assertThat(servedName()).isEqualTo("CN=second");
+    }
+
+    private Identity server(String name, KeyType type) {
+        return Issuer.of(type).issue(authority, Subject.server(name, List.of("127.0.0.1")), start, end);
+    }
+
+    private String servedName() throws IOException {
+        return Web.trusting(authority)
+                .get(port.url() + "/ok")
+                .sslSession()
+                .orElseThrow()
+                .getPeerPrincipal()
+                .getName();
+    }
+}
