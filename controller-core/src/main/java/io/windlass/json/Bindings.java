@@ -72,6 +72,11 @@ final class Bindings {
         return json.equals(Json.Literal.NULL) ? null : binding.read(json);
     }
 
+    /** A record's code counts on its collections holding no null, unless their entries may be anything. */
+    private static boolean holdsNull(Binding element, boolean mutable) {
+        return mutable || element instanceof FreeForm;
+    }
+
     private static Json writeOrNull(Binding binding, @Nullable Object value) {
         return value == null ? Json.Literal.NULL : binding.write(value);
     }
@@ -85,6 +90,9 @@ final class Bindings {
             List<@Nullable Object> list = new ArrayList<>(array.size());
             for (int i = 0; i < array.size(); i++) {
                 try {
+                    if (!holdsNull(element, mutable) && array.get(i).equals(Json.Literal.NULL)) {
+                        throw new JsonException("this entry is empty", null);
+                    }
                     list.add(readOrNull(element, array.get(i)));
                 } catch (JsonException e) {
                     throw e.under("[" + i + "]");
@@ -115,7 +123,9 @@ final class Bindings {
             Map<String, @Nullable Object> map = new LinkedHashMap<>();
             for (int i = 0; i < object.keys.length; i++) {
                 try {
-                    map.put(object.keys[i], readOrNull(element, object.values[i]));
+                    if (holdsNull(element, mutable) || !object.values[i].equals(Json.Literal.NULL)) {
+                        map.put(object.keys[i], readOrNull(element, object.values[i]));
+                    }
                 } catch (JsonException e) {
                     throw e.under(object.keys[i]);
                 }

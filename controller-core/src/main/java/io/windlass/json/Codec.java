@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *       or by its {@code toString}.
  *   <li>Reading passes over fields that the type lacks. An absent list or map reads as empty; in a record it is
  *       immutable. An absent primitive reads as zero or false, and anything else as null.
+ *   <li>In a record, a list refuses a null entry and a map drops a null value, as the API server does, unless the
+ *       entries are of type {@code Object}.
  *   <li>A record's constructor may throw {@link JsonException} to refuse a value. Its message gains the value's path.
  *   <li>Writing leaves out what was not set: null, and a field that is an empty list or map. A component of type
  *       {@link JsonObject} is written as it is.

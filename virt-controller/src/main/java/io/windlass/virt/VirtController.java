@@ -10,7 +10,9 @@ import io.windlass.virt.launcher.LauncherOptions;
 import io.windlass.virt.machine.MachineController;
 import io.windlass.virt.metrics.VirtMetrics;
 import io.windlass.virt.pods.LauncherPod;
+import io.windlass.virt.render.RenderCommand;
 import io.windlass.virt.replicaset.ReplicaSetController;
+import io.windlass.virt.support.SwitchCheck;
 import org.jspecify.annotations.Nullable;
 
 /** Runs KubeVirt's machines, instances, replica sets and migrations. */
@@ -35,6 +37,8 @@ public final class VirtController {
     private Daemon withControllers(Daemon daemon) {
         return daemon.options("Launcher pods", launcherOptions)
                 .options("Running guests", sync)
+                .command(new RenderCommand(System.in))
+                .command(SwitchCheck.command())
                 .prepare(VirtController::shapeCaches)
                 .prepare(host -> VirtMetrics.register(host.manager(), config(host)))
                 .controller(

@@ -32,6 +32,8 @@ public final class VirtAnnotations {
     public static final String IMMEDIATE_DATA_VOLUME_CREATION = "kubevirt.io/immediate-data-volume-creation";
     /** Keeps Velero from freezing the guest's file systems for a backup. */
     public static final String SKIP_BACKUP_HOOKS = "kubevirt.io/skip-backup-hooks";
+    /** On an instance with an isolated emulator thread: round its dedicated CPUs up to whole cores. */
+    public static final String EVEN_CPU_PARITY = "alpha.kubevirt.io/EmulatorThreadCompleteToEvenParity";
     /** The scheme by which a guest's devices got their PCI addresses. */
     public static final String PCI_TOPOLOGY_VERSION = "kubevirt.io/pci-topology-version";
     /** How many PCI slots that scheme keeps for network interfaces. */

@@ -34,6 +34,7 @@ public record Configuration(
         String additionalGuestMemoryOverheadRatio,
         List<Hypervisor> hypervisors,
         List<SupportContainer> supportContainerResources,
+        JsonObject confidentialCompute,
         JsonObject seccompConfiguration,
         JsonObject virtualMachineOptions,
         @Nullable JsonObject autoCPULimitNamespaceLabelSelector,
@@ -60,11 +61,20 @@ public record Configuration(
               "imagePullPolicy": "IfNotPresent", "evictionStrategy": "None", "vmRolloutStrategy": "LiveUpdate",
               "cpuModel": "", "cpuRequest": "100m", "machineType": "", "ovmfPath": "", "defaultRuntimeClass": "",
               "selinuxLauncherType": "", "additionalGuestMemoryOverheadRatio": "",
+              "confidentialCompute": {"tdx": {"attestation": {"qgsSocketPath": "/var/run/tdx-qgs/qgs.socket"}}},
               "seccompConfiguration": {}, "virtualMachineOptions": {}
             }""");
 
     /** Fields whose zero Go does not write, so that it stands for the default in every component. */
     private static final Set<String> ZERO_IS_UNSET = Set.of("cpuAllocationRatio", "memoryOvercommit", "virtLauncher");
+
+    /** {@link MigrationSettings} is a view, so the types of the fields that we act on are checked through these. */
+    private record Checked(@Nullable CheckedMigrations migrations) {}
+
+    private record CheckedMigrations(
+            long parallelMigrationsPerCluster,
+            long parallelOutboundMigrationsPerNode,
+            @Nullable Amount bandwidthPerMigration) {}
 
     /**
      * Reads a {@code spec.configuration} over the defaults.
@@ -73,6 +83,7 @@ public record Configuration(
      */
     public static Configuration of(JsonObject written) {
         Configuration read = Codec.decode(overlay(DEFAULTS, written), Configuration.class);
+        Codec.decode(written, Checked.class);
         Developer developer = read.developerConfiguration();
         check(developer.cpuAllocationRatio() > 0, "developerConfiguration.cpuAllocationRatio must be positive");
         check(developer.memoryOvercommit() > 0, "developerConfiguration.memoryOvercommit must be positive");

@@ -2,6 +2,7 @@ package io.windlass.kubevirt.config;
 
 /** The feature gates that change what virt-controller does. Those that are generally available need no entry. */
 public enum FeatureGate {
+    ALIGN_CPUS("AlignCPUs", false),
     CONFIGURABLE_HYPERVISOR("ConfigurableHypervisor", false),
     CONTAINER_PATH_VOLUMES("ContainerPathVolumes", false),
     CROSS_ARCHITECTURE("CrossArchitectureVirtualization", false),

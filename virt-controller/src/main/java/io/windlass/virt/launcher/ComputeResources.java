@@ -7,6 +7,7 @@ import com.google.common.primitives.Doubles;
 import io.windlass.json.Amount;
 import io.windlass.json.JsonArray;
 import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.api.VirtAnnotations;
 import io.windlass.kubevirt.spec.Domain;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
@@ -21,7 +22,6 @@ import java.util.function.UnaryOperator;
 
 /** The compute container's CPU and memory. The instance's own requests and limits are where it starts. */
 final class ComputeResources {
-    private static final String EVEN_PARITY = "alpha.kubevirt.io/EmulatorThreadCompleteToEvenParity";
     private static final String LIMIT_RATIO = "alpha.kubevirt.io/auto-memory-limits-ratio";
     private static final double USUAL_LIMIT_RATIO = 2;
 
@@ -89,7 +89,7 @@ final class ComputeResources {
     /** A node that hands out only whole cores refuses an odd count. KubeVirt counts a supplemental pool twice here. */
     private boolean needsSecondEmulatorCpu() {
         long pool = "supplementalPool".equals(domain.ioThreadsPolicy()) ? domain.supplementalThreads() : 0;
-        return guest.metadata().annotation(EVEN_PARITY).isPresent()
+        return guest.metadata().annotation(VirtAnnotations.EVEN_CPU_PARITY).isPresent()
                 && (resources.limits.getOrDefault(CPU, Amount.ZERO).units() + pool) % 2 == 0;
     }
 

@@ -1,0 +1,101 @@
+package io.windlass.virt.support;
+
+import io.windlass.daemon.check.CheckCommand;
+import io.windlass.daemon.check.Finding;
+import io.windlass.daemon.check.Survey;
+import io.windlass.json.JsonException;
+import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.api.InstanceMigration;
+import io.windlass.kubevirt.api.InstanceReplicaSet;
+import io.windlass.kubevirt.api.KubeVirt;
+import io.windlass.kubevirt.api.MigrationPolicy;
+import io.windlass.kubevirt.api.VirtualMachine;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.kubevirt.config.Configuration;
+import io.windlass.kubevirt.support.FieldSupport;
+import io.windlass.resource.Kind;
+import io.windlass.resource.Metadata;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** What {@code virt-controller check} looks for: all that would hang or be refused once upstream's controller is gone. */
+public final class SwitchCheck {
+    /** The kinds that nothing here acts on. virt-api still admits them, and they would sit idle. */
+    static final List<Kind<JsonObject>> IDLE_KINDS = List.of(
+            kind("pool.kubevirt.io/v1beta1", "VirtualMachinePool"),
+            kind("snapshot.kubevirt.io/v1beta1", "VirtualMachineSnapshot"),
+            kind("snapshot.kubevirt.io/v1beta1", "VirtualMachineSnapshotContent"),
+            kind("snapshot.kubevirt.io/v1beta1", "VirtualMachineRestore"),
+            kind("clone.kubevirt.io/v1beta1", "VirtualMachineClone"),
+            kind("export.kubevirt.io/v1", "VirtualMachineExport"),
+            kind("backup.kubevirt.io/v1alpha1", "VirtualMachineBackup"),
+            kind("backup.kubevirt.io/v1alpha1", "VirtualMachineBackupTracker"));
+
+    /** The settings of the KubeVirt resource that only upstream's controller acts on. */
+    static final FieldSupport SETTINGS = FieldSupport.EMPTY
+            .refused("workload updates", "spec.workloadUpdateStrategy.workloadUpdateMethods")
+            .refused("changed block tracking", "spec.configuration.changedBlockTrackingLabelSelectors");
+
+    /** The domains of the finalizers that upstream's other controllers add. */
+    private static final List<String> FOREIGN_FINALIZERS =
+            List.of("pool.kubevirt.io/", "snapshot.kubevirt.io/", "backup.kubevirt.io/", "clone.kubevirt.io/");
+
+    private SwitchCheck() {}
+
+    /** Returns the command, for {@code Daemon.command}. */
+    public static CheckCommand command() {
+        return new CheckCommand(SwitchCheck::inspect);
+    }
+
+    private static void inspect(Survey survey) {
+        inspect(survey, VirtualMachineInstance.KIND, VirtSupport.INSTANCE);
+        inspect(survey, VirtualMachine.KIND, VirtSupport.MACHINE);
+        inspect(survey, InstanceReplicaSet.KIND, VirtSupport.REPLICA_SET);
+        inspect(survey, InstanceMigration.KIND, VirtSupport.MIGRATION);
+        inspect(survey, MigrationPolicy.KIND, VirtSupport.POLICY);
+        survey.inspect(KubeVirt.KIND.raw(), SwitchCheck::inSettings);
+        for (Kind<JsonObject> kind : IDLE_KINDS) {
+            Finding idle = new Finding("kind", kind.resource().kind() + " is not supported: nothing would act on it");
+            survey.inspect(
+                    kind,
+                    object -> Stream.concat(Stream.of(idle), finalizers(object)).toList());
+        }
+    }
+
+    private static void inspect(Survey survey, Kind<?> kind, FieldSupport support) {
+        survey.inspect(
+                kind.raw(),
+                object -> Stream.concat(refused(object, support), finalizers(object))
+                        .toList());
+    }
+
+    private static List<Finding> inSettings(JsonObject kubeVirt) {
+        List<Finding> findings = new ArrayList<>(refused(kubeVirt, SETTINGS).toList());
+        try {
+            Configuration.of(kubeVirt.object("spec", "configuration"));
+        } catch (JsonException e) {
+            findings.add(new Finding(
+                    "spec.configuration", e.getMessage() + ": a new controller would start with the defaults"));
+        }
+        return findings;
+    }
+
+    private static Stream<Finding> refused(JsonObject object, FieldSupport support) {
+        return support.refusals(object).stream()
+                .map(refusal -> new Finding(refusal.field(), "not supported: " + refusal.feature()));
+    }
+
+    private static Stream<Finding> finalizers(JsonObject object) {
+        return Metadata.of(object).finalizers().stream()
+                .filter(finalizer -> FOREIGN_FINALIZERS.stream().anyMatch(finalizer::startsWith))
+                .map(finalizer -> new Finding(
+                        "metadata.finalizers",
+                        "only upstream's controller removes " + finalizer + ", so deletion would hang"));
+    }
+
+    private static Kind<JsonObject> kind(String apiVersion, String name) {
+        return Kind.of(apiVersion, name, name.toLowerCase(Locale.ROOT) + "s", JsonObject.class);
+    }
+}

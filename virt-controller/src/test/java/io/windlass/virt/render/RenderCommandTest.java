@@ -1,0 +1,187 @@
+package io.windlass.virt.render;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.windlass.daemon.Daemon;
+import io.windlass.json.JsonObject;
+import io.windlass.json.Yaml;
+import io.windlass.resource.Metadata;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RenderCommandTest {
+    private static final String INSTANCE = """
+            apiVersion: kubevirt.io/v1
+            kind: VirtualMachineInstance
+            metadata:
+              name: web
+            spec:
+              domain:
+                devices: {}
+                resources: {limits: {cpu: 2, memory: 1Gi}}
+              volumes:
+              - {name: os, containerDisk: {image: os}}
+              - {name: conf, configMap: {name: conf}}
+            """;
+    private static final String MACHINE = """
+            kind: VirtualMachine
+            metadata: {name: db, namespace: prod}
+            spec:
+              dataVolumeTemplates: [{metadata: {name: data}, spec: {storage: {volumeMode: Block}}}]
+              template:
+                metadata: {labels: {app: db}}
+                spec:
+                  domain: {memory: {guest: 1Gi}, features: {hyperv: {synictimer: {}, evmcs: {}}}}
+                  volumes: [{name: data, dataVolume: {name: data}}]
+            """;
+
+    private record Run(int status, String out, String err) {
+        List<JsonObject> pods() {
+            assertThat(status).as(err).isZero();
+            return Yaml.objects(out);
+        }
+
+        JsonObject compute() {
+            return pods().get(0).object("spec").array("containers").objects().get(0);
+        }
+    }
+
+    private static Run run(byte[] input, String... arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        int status = Daemon.named("virt-controller", "")
+                .command(new RenderCommand(new ByteArrayInputStream(input)))
+                .run(
+                        Stream.concat(Stream.of("render"), Stream.of(arguments)).toList(),
+                        Map.of(),
+                        new PrintWriter(out),
+                        new PrintWriter(err));
+        return new Run(status, out.toString(), err.toString());
+    }
+
+    private static Run render(String input) {
+        return run(input.getBytes(UTF_8), "-");
+    }
+
+    @Test
+    void anInstanceGetsVirtApisDefaultsAndAnItemisedOverhead() {
+        Run run = render(INSTANCE);
+
+        assertThat(run.out())
+                .containsPattern("#   virtual CPUs +16.00 Mi")
+                .containsPattern("#   Guaranteed class +100.00 Mi")
+                .containsPattern("#   total +376.00 Mi \\(394264576 bytes\\)");
+        assertThat(run.compute().object("resources", "requests").string("cpu")).isEqualTo("2");
+        assertThat(run.compute().object("resources", "limits").keys()).contains("devices.kubevirt.io/vhost-net");
+        assertThat(run.out())
+                .contains(
+                        "--run-as-nonroot",
+                        "machine-type.node.kubevirt.io/q35",
+                        "pullPolicy: Always",
+                        "config-map/conf");
+    }
+
+    @Test
+    void aMachineIsRenderedWithItsTemplatesClaimsAndTheGivenConfiguration() {
+        Run run = render(
+                MACHINE
+                        + "---\n{kind: KubeVirt, spec: {configuration: {developerConfiguration: {featureGates: [HypervStrictCheck, Root]}}}}");
+        JsonObject pod = run.pods().get(0);
+
+        assertThat(Metadata.of(pod).labels()).containsEntry("app", "db");
+        assertThat(Metadata.of(pod).namespace()).isEqualTo("prod");
+        assertThat(run.compute().array("volumeDevices")).hasSize(1);
+        assertThat(run.out())
+                .contains("prod/data is not in the input: taken to be Block")
+                .doesNotContain("--run-as-nonroot");
+        assertThat(pod.object("spec", "nodeSelector").keys())
+                .contains("hyperv.node.kubevirt.io/vpindex", "cpu-feature.node.kubevirt.io/vmx");
+    }
+
+    @Test
+    void everyWayToSaveAManifestGivesTheSamePod(@TempDir Path folder) throws IOException {
+        String expected = render(INSTANCE).out();
+        String json = Yaml.objects(INSTANCE).get(0).toString();
+        Path file = Files.writeString(folder.resolve("my guest.yaml"), INSTANCE);
+
+        assertThat(List.of(
+                        run(new byte[0], file.toString()),
+                        render("\uFEFF" + INSTANCE.replace("\n", "\r\n")),
+                        run(INSTANCE.getBytes(StandardCharsets.UTF_16), "-"),
+                        render("---\n{kind: Service, metadata: {name: web}}\n---\n" + INSTANCE + "---\n# end\n"),
+                        render(json),
+                        render("[" + json + "]"),
+                        render("{\"kind\": \"List\", \"items\": [" + json + "]}")))
+                .allSatisfy(run -> assertThat(run).isEqualTo(new Run(0, expected, "")));
+    }
+
+    @Test
+    void jsonIsOnePodOrAListWithTheOverheadAside() {
+        Run one = run(INSTANCE.getBytes(UTF_8), "-o", "json", "-n", "lab", "--launcher-image", "mine", "-");
+        Run two = run((INSTANCE + "---\n" + MACHINE).getBytes(UTF_8), "-o", "json", "-");
+
+        assertThat(Metadata.of(JsonObject.parse(one.out())).namespace()).isEqualTo("lab");
+        assertThat(one.compute().string("image")).isEqualTo("mine");
+        assertThat(one.err()).contains("Memory overhead");
+        assertThat(JsonObject.parse(two.out()).array("items")).hasSize(2);
+    }
+
+    @Test
+    void oneRefusedGuestFailsTheCommandButNotTheOthers() {
+        Run run = render(INSTANCE + "---\n" + MACHINE + "  instancetype: {name: big}\n");
+
+        assertThat(run.status()).isEqualTo(1);
+        assertThat(Yaml.objects(run.out())).hasSize(1);
+        assertThat(run.err()).contains("line 13: VirtualMachine prod/db: spec.instancetype is not supported");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            devices: {}  | devices: {       | standard input: line
+            cpu: 2       | cpu: two         | spec.domain.resources.limits.cpu
+            name: web    | labels: {a: 1}   | metadata.labels.a
+            name: web    | namespace: x     | metadata.name is required
+            name: web    | name: My web     | metadata.name may have
+            domain:      | Domain:          | spec.domain is required
+            kind:        | Kind:            | line 1: this document has no kind
+            Instance     | Pool             | found no VirtualMachineInstance
+            {image: os}  | os               | spec.volumes[0].containerDisk
+            """)
+    void aMalformedManifestGetsOneLineWithTheCause(String right, String wrong, String message) {
+        Run run = render(INSTANCE.replace(right, wrong));
+
+        assertThat(run.status()).isEqualTo(1);
+        assertThat(run.out()).isEmpty();
+        assertThat(run.err()).contains(message).hasLineCount(1);
+    }
+
+    @Test
+    void aMissingFileIsNamed(@TempDir Path folder) {
+        assertThat(run(new byte[0], folder.resolve("gone.yaml").toString()).err())
+                .contains("gone.yaml: there is no such file");
+    }
+
+    @Test
+    @Tag("upstream")
+    void everyGuestAmongUpstreamsExamplesHasAPod() throws IOException {
+        try (Stream<Path> files = Files.list(Path.of(System.getProperty("upstream.data"), "examples"))) {
+            assertThat(run(new byte[0], files.map(Path::toString).toArray(String[]::new))
+                            .pods())
+                    .hasSize(8);
+        }
+    }
+}
