@@ -22,6 +22,7 @@ import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.Selector;
 import io.windlass.virt.config.ConfigSource;
+import io.windlass.virt.launcher.BackupHooks;
 import io.windlass.virt.launcher.Launcher;
 import io.windlass.virt.launcher.Purpose;
 import io.windlass.virt.launcher.Rendering;
@@ -174,8 +175,9 @@ public final class InstanceController {
     }
 
     private void keepUp(LauncherPod pod, VirtualMachineInstance instance, Context<?> context) {
-        UnaryOperator<Metadata> fromRenderer = metadata ->
-                pod.isUp() ? metadata.withAnnotations(launcher.lateAnnotations(instance, metadata, context)) : metadata;
+        UnaryOperator<Metadata> fromRenderer =
+                metadata -> BackupHooks.follow(metadata, instance.metadata(), config.current(context))
+                        .withAnnotations(pod.isUp() ? launcher.lateAnnotations(instance, metadata, context) : Map.of());
         upkeep.patchFor(pod, instance, fromRenderer, context.now())
                 .ifPresent(patch -> context.patch(LauncherPod.KIND, pod, patch));
     }

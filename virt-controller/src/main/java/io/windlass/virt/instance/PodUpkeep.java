@@ -42,7 +42,10 @@ final class PodUpkeep {
             return Optional.empty();
         }
         Optional<VirtCondition> gate = changedGate(pod, instance, now);
-        Metadata wanted = fromRenderer.apply(synced.copy(instance.metadata(), pod.metadata()));
+        // Without its label the pod is in no cache, and a drain would kill its guest.
+        Metadata wanted = fromRenderer
+                .apply(synced.copy(instance.metadata(), pod.metadata()))
+                .withLabel(VirtLabels.APP, VirtLabels.LAUNCHER);
         if (gate.isPresent() || instance.status().phase().isHandedOver()) {
             wanted = wanted.withLabel(VirtLabels.NODE_NAME, pod.nodeName());
         }

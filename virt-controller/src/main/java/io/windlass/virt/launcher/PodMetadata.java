@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import io.windlass.json.Codec;
-import io.windlass.json.Json;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.api.VirtAnnotations;
 import io.windlass.kubevirt.api.VirtLabels;
@@ -15,14 +14,11 @@ import io.windlass.resource.OwnerReference;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** The pod's name, owner, labels and annotations. */
 final class PodMetadata {
     private static final int LONGEST_LABEL = 63;
     private static final int ID_HASH_LENGTH = 8;
-    private static final String SKIP_BACKUP_HOOKS = "kubevirt.io/skip-backup-hooks";
-    private static final Set<String> TRUE_WORDS = Set.of("1", "t", "T", "true", "True", "TRUE");
     private static final List<String> NOT_INHERITED = List.of(
             "kubectl.kubernetes.io",
             VirtAnnotations.LATEST_OBSERVED_API_VERSION,
@@ -83,7 +79,9 @@ final class PodMetadata {
         annotations.put(VirtAnnotations.MIGRATION_TRANSPORT_UNIX, "true");
         annotations.put(VirtAnnotations.DESCHEDULER_REQUEST_EVICT_ONLY, "");
         Networks.annotate(guest, annotations);
-        addBackupHooks(guest, annotations);
+        if (BackupHooks.areWanted(guest.metadata(), guest.order().config())) {
+            annotations.putAll(BackupHooks.of(guest.metadata()));
+        }
         if (guest.order().purpose().equals(Purpose.TEMPORARY)) {
             annotations.put(VirtAnnotations.EPHEMERAL_PROVISIONING, "true");
         }
@@ -93,22 +91,5 @@ final class PodMetadata {
                     Long.toString(overhead.total().units()));
         }
         return annotations;
-    }
-
-    /** Has Velero freeze the guest's file systems while it backs their volumes up. */
-    private static void addBackupHooks(Guest guest, Map<String, String> annotations) {
-        Metadata instance = guest.metadata();
-        String skip = instance.annotation(SKIP_BACKUP_HOOKS)
-                .orElseGet(() -> guest.order().config().annotations().getOrDefault(SKIP_BACKUP_HOOKS, ""));
-        if (TRUE_WORDS.contains(skip)) {
-            return;
-        }
-        String target =
-                "\"--name\", " + Json.of(instance.name()) + ", \"--namespace\", " + Json.of(instance.namespace()) + "]";
-        annotations.put("pre.hook.backup.velero.io/container", ComputeContainer.NAME);
-        annotations.put("pre.hook.backup.velero.io/command", "[\"/usr/bin/virt-freezer\", \"--freeze\", " + target);
-        annotations.put("pre.hook.backup.velero.io/timeout", "60s");
-        annotations.put("post.hook.backup.velero.io/container", ComputeContainer.NAME);
-        annotations.put("post.hook.backup.velero.io/command", "[\"/usr/bin/virt-freezer\", \"--unfreeze\", " + target);
     }
 }

@@ -65,6 +65,7 @@ public final class MachineController {
     }
 
     private Result reconcile(VirtualMachine machine, Context<VirtualMachine> context) {
+        adoptOrphan(machine, context);
         Observation seen = observe(machine, context);
         if (machine.metadata().isDeleting()
                 && (seen.instance().isEmpty() || machine.metadata().finalizers().contains("orphan"))) {
@@ -80,14 +81,18 @@ public final class MachineController {
         return problem.filter(Problem::needsRetry).map(Problem::conclude).orElse(next);
     }
 
-    private Observation observe(VirtualMachine machine, Context<VirtualMachine> context) {
+    private static void adoptOrphan(VirtualMachine machine, Context<VirtualMachine> context) {
         boolean mayAdopt = !machine.metadata().isDeleting();
         context.get(INSTANCE, context.key())
                 .filter(found -> mayAdopt
                         && found.metadata().controller().isEmpty()
                         && !found.metadata().isDeleting())
                 .ifPresent(orphan -> context.adopt(INSTANCE, orphan));
-        Optional<VirtualMachineInstance> instance = instanceOf(machine, context);
+    }
+
+    private Observation observe(VirtualMachine machine, Context<VirtualMachine> context) {
+        Optional<VirtualMachineInstance> instance = context.get(INSTANCE, context.key())
+                .filter(found -> found.metadata().isControlledBy(machine.metadata()));
         return new Observation(
                 machine,
                 instance,
@@ -97,12 +102,6 @@ public final class MachineController {
                         .or(() -> Problem.refusing(VirtSupport.MACHINE.refusals(Codec.encodeObject(machine)))),
                 config.current(context).rollsOutLive(),
                 context.now());
-    }
-
-    private static Optional<VirtualMachineInstance> instanceOf(
-            VirtualMachine machine, Context<VirtualMachine> context) {
-        return context.get(INSTANCE, context.key())
-                .filter(instance -> instance.metadata().isControlledBy(machine.metadata()));
     }
 
     private static Optional<Problem> mistakeIn(MachineSpec spec) {
@@ -129,7 +128,7 @@ public final class MachineController {
                 VirtAnnotations.withObservedVersions(machine.metadata()).withFinalizer(VirtFinalizers.MACHINE),
                 spec,
                 machine.status()));
-        return seen.with(prepared, seen.instance(), seen.revision());
+        return seen.with(prepared);
     }
 
     /** Nothing that is wrong with a machine's volumes or its spec stands in the way of a stop. */
@@ -188,10 +187,8 @@ public final class MachineController {
         }
     }
 
-    private static void report(Observation before, Optional<Problem> problem, Context<VirtualMachine> context) {
-        Optional<VirtualMachineInstance> instance = instanceOf(before.machine(), context);
-        Observation seen =
-                before.with(before.machine(), instance, instance.flatMap(found -> Revision.of(found, context)));
+    private void report(Observation before, Optional<Problem> problem, Context<VirtualMachine> context) {
+        Observation seen = observe(before.machine(), context);
         problem.ifPresent(
                 found -> found.announce(context, seen.machine().status().conditions()));
         MachineStatus status = MachineReport.of(before, seen, problem);
@@ -203,7 +200,8 @@ public final class MachineController {
                             + seen.refusal().orElseThrow().message()));
         }
         // Only now may the instance go: how it ended is on record.
-        instance.filter(VirtualMachineInstance::isFinal)
+        seen.instance()
+                .filter(VirtualMachineInstance::isFinal)
                 .ifPresent(ended -> context.updateMetadata(
                         INSTANCE, ended, metadata -> metadata.withoutFinalizer(VirtFinalizers.MACHINE)));
     }

@@ -49,7 +49,7 @@ final class MachineReport {
                     .with("desiredGeneration", machine.metadata().generation());
         }
         VirtualMachine next = new VirtualMachine(machine.metadata(), machine.spec(), status);
-        return status.with("printableStatus", PrintableStatus.of(seen.with(next, seen.instance(), seen.revision())));
+        return status.with("printableStatus", PrintableStatus.of(seen.with(next)));
     }
 
     /**

@@ -28,9 +28,8 @@ record Observation(
         boolean rollsOutLive,
         Instant now) {
 
-    Observation with(
-            VirtualMachine changed, Optional<VirtualMachineInstance> itsInstance, Optional<Revision> itsRevision) {
-        return new Observation(changed, itsInstance, itsRevision, backings, refusal, rollsOutLive, now);
+    Observation with(VirtualMachine changed) {
+        return new Observation(changed, instance, revision, backings, refusal, rollsOutLive, now);
     }
 
     /** A machine whose strategy is unclear is neither started nor stopped, except on request. */

@@ -1,0 +1,49 @@
+package io.windlass.virt.launcher;
+
+import com.google.common.collect.ImmutableMap;
+import io.windlass.json.Json;
+import io.windlass.kubevirt.api.VirtAnnotations;
+import io.windlass.resource.Metadata;
+import io.windlass.virt.config.ClusterConfig;
+import java.util.Map;
+import java.util.Set;
+
+/** The annotations that have Velero freeze a guest's file systems while it backs their volumes up. */
+public final class BackupHooks {
+    private static final Set<String> TRUE_WORDS = Set.of("1", "t", "T", "true", "True", "TRUE");
+
+    private BackupHooks() {}
+
+    /** Returns a running pod's metadata with the hooks added or removed, as the instance or the cluster now asks. */
+    public static Metadata follow(Metadata pod, Metadata instance, ClusterConfig config) {
+        boolean wanted = areWanted(instance, config);
+        Metadata result = pod;
+        for (Map.Entry<String, String> hook : of(instance).entrySet()) {
+            result = result.withAnnotation(
+                    hook.getKey(), wanted ? pod.annotation(hook.getKey()).orElse(hook.getValue()) : null);
+        }
+        return result;
+    }
+
+    static boolean areWanted(Metadata instance, ClusterConfig config) {
+        String key = VirtAnnotations.SKIP_BACKUP_HOOKS;
+        return !TRUE_WORDS.contains(
+                instance.annotation(key).orElseGet(() -> config.annotations().getOrDefault(key, "")));
+    }
+
+    static Map<String, String> of(Metadata instance) {
+        String target =
+                "\"--name\", " + Json.of(instance.name()) + ", \"--namespace\", " + Json.of(instance.namespace()) + "]";
+        return ImmutableMap.of(
+                "pre.hook.backup.velero.io/container",
+                ComputeContainer.NAME,
+                "pre.hook.backup.velero.io/command",
+                "[\"/usr/bin/virt-freezer\", \"--freeze\", " + target,
+                "pre.hook.backup.velero.io/timeout",
+                "60s",
+                "post.hook.backup.velero.io/container",
+                ComputeContainer.NAME,
+                "post.hook.backup.velero.io/command",
+                "[\"/usr/bin/virt-freezer\", \"--unfreeze\", " + target);
+    }
+}

@@ -1,0 +1,219 @@
+package io.windlass.virt;
+
+import static io.windlass.virt.rig.Guests.MACHINE;
+import static io.windlass.virt.rig.Guests.POD;
+import static io.windlass.virt.rig.Guests.SET;
+import static io.windlass.virt.rig.Guests.VMI;
+import static io.windlass.virt.rig.Guests.instance;
+import static io.windlass.virt.rig.Guests.machine;
+import static io.windlass.virt.rig.Guests.set;
+import static io.windlass.virt.rig.Guests.withOwnVolume;
+import static io.windlass.virt.rig.Guests.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.windlass.client.Client;
+import io.windlass.client.Patch;
+import io.windlass.client.Selection;
+import io.windlass.controller.Manager;
+import io.windlass.json.Yaml;
+import io.windlass.kubevirt.api.InstancePhase;
+import io.windlass.kubevirt.api.VirtConditions;
+import io.windlass.kubevirt.api.VirtLabels;
+import io.windlass.kubevirt.api.VirtualMachine;
+import io.windlass.kubevirt.cdi.DataVolume;
+import io.windlass.resource.Kind;
+import io.windlass.resource.ObjectKey;
+import io.windlass.testkit.controlplane.Account;
+import io.windlass.testkit.controlplane.AuditEntry;
+import io.windlass.testkit.controlplane.AuditLog;
+import io.windlass.testkit.controlplane.ControlPlaneExtension;
+import io.windlass.virt.rig.Rig;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Runs the controllers on a real API server, with the test in the roles of scheduler, kubelet and virt-handler. */
+abstract class WorkloadsOnARealServer {
+    private Manager manager;
+    private AuditLog audit;
+
+    abstract ControlPlaneExtension cluster();
+
+    /** Returns the account that the controllers run under. */
+    abstract Account account();
+
+    private Client client() {
+        return cluster().client();
+    }
+
+    private ObjectKey guest() {
+        return cluster().key("guest");
+    }
+
+    @BeforeEach
+    void startControllers() {
+        Account account = account();
+        cluster().plane().serviceAccount(cluster().namespace(), "default");
+        audit = cluster().plane().audit().fromNow().by(account);
+        manager = Manager.builder(account.connection())
+                .caches(options -> options.inNamespace(cluster().namespace()))
+                .build();
+        Rig.controllers(manager);
+        manager.start();
+    }
+
+    @AfterEach
+    void nothingWasForbidden() {
+        manager.close();
+        assertThat(audit.refusals()).isEmpty();
+    }
+
+    private <T> T awaitObject(Kind<T> kind, ObjectKey key, Predicate<T> condition) {
+        return await().atMost(Duration.ofSeconds(90))
+                .until(
+                        () -> client().get(kind, key),
+                        found -> found.filter(condition).isPresent())
+                .orElseThrow();
+    }
+
+    private void awaitGone(Kind<?> kind, ObjectKey key) {
+        await().atMost(Duration.ofSeconds(90))
+                .until(() -> client().get(kind, key).isEmpty());
+    }
+
+    private <T> void create(Kind<T> kind, T object) {
+        client().create(
+                        kind.raw(),
+                        kind.encode(object)
+                                .without("status")
+                                .edit(
+                                        "metadata",
+                                        metadata -> metadata.with(
+                                                "namespace", cluster().namespace())));
+    }
+
+    /** Takes the instance to Ready, and returns its pod's key. */
+    private ObjectKey boot() {
+        awaitObject(VMI, guest(), instance -> instance.status().phase() == InstancePhase.SCHEDULING);
+        ObjectKey pod = client().list(POD, Selection.in(cluster().namespace()))
+                .get(0)
+                .metadata()
+                .key();
+        client().post(
+                        POD,
+                        pod,
+                        "binding",
+                        yaml("{apiVersion: v1, kind: Binding, metadata: {name: %s}, target: {name: node1}}"
+                                .formatted(pod.name())));
+        awaitObject(POD, pod, found -> found.condition(VirtConditions.UNPAUSED).isPresent());
+        client().patch(POD, pod, Patch.strategic(yaml("""
+                status:
+                  phase: Running
+                  conditions: [{type: Ready, status: "True"}]
+                  containerStatuses: [{name: compute, ready: true, state: {running: {}}}]
+                """)).onStatus());
+        awaitObject(VMI, guest(), instance -> instance.status().phase() == InstancePhase.SCHEDULED);
+        client().update(
+                        VMI,
+                        guest(),
+                        instance ->
+                                instance.editStatus(status -> status.withPhase(InstancePhase.RUNNING, Instant.now())));
+        awaitObject(VMI, guest(), instance -> instance.status().is(VirtConditions.READY));
+        return pod;
+    }
+
+    private void endPod(ObjectKey pod) {
+        awaitObject(POD, pod, found -> found.metadata().isDeleting());
+        client().patch(POD, pod, Patch.merge(yaml("status: {phase: Succeeded}")).onStatus());
+    }
+
+    @Test
+    void aBareInstanceIsReadyAfterSixWritesAndLeavesNothing() {
+        create(VMI, instance("guest", "{}"));
+        ObjectKey pod = boot();
+
+        await().atMost(Duration.ofSeconds(90)).until(() -> audit.writes().size() >= 6);
+        assertThat(audit.writes()).hasSize(6).allMatch(AuditEntry::succeeded);
+        assertThat(client().get(POD, pod).orElseThrow().metadata().label(VirtLabels.NODE_NAME))
+                .contains("node1");
+        assertThat(client().get(VMI, guest())
+                        .orElseThrow()
+                        .status()
+                        .json()
+                        .array("conditions")
+                        .objects())
+                .allMatch(condition -> condition.has("lastProbeTime") && condition.has("lastTransitionTime"));
+
+        client().delete(VMI, guest());
+        endPod(pod);
+        awaitGone(VMI, guest());
+        assertThat(client().get(POD, pod)).isEmpty();
+    }
+
+    @Test
+    void aMachineRunsIsHaltedAndGoes() {
+        create(
+                MACHINE,
+                machine("Always", "spec: {template: {spec: {domain: {devices: {autoattachInputDevice: true}}}}}"));
+        ObjectKey pod = boot();
+        VirtualMachine running =
+                awaitObject(MACHINE, guest(), machine -> machine.status().ready());
+        assertThat(running.status().printableStatus()).isEqualTo("Running");
+        assertThat(Rig.brief(running.status().conditions(), "RestartRequired")).isEqualTo("absent");
+
+        client().patch(MACHINE, guest(), Patch.merge(yaml("spec: {runStrategy: Halted}")));
+        endPod(pod);
+        awaitObject(MACHINE, guest(), machine -> !machine.status().created());
+        client().delete(MACHINE, guest());
+        awaitGone(MACHINE, guest());
+    }
+
+    @Test
+    void aSetIsScaledThroughItsSubresource() {
+        create(SET, set(2, "{}"));
+        awaitObject(SET, guest(), set -> set.status().replicas() == 2);
+        client().scale(SET, guest(), 5);
+        awaitObject(SET, guest(), set -> set.status().replicas() == 5);
+        client().scale(SET, guest(), 0);
+
+        await().atMost(Duration.ofSeconds(90))
+                .until(() ->
+                        client().list(VMI, Selection.in(cluster().namespace())).isEmpty()
+                                && client().list(POD, Selection.in(cluster().namespace()))
+                                        .isEmpty());
+        assertThat(audit.of(VMI).creations()).hasSize(5);
+    }
+
+    @Test
+    void aCloneWaitsForTheRightToItsSource() {
+        String images = cluster().plane().newNamespace();
+        create(
+                MACHINE,
+                machine(
+                        "Halted",
+                        withOwnVolume(
+                                "guest",
+                                "{source: {pvc: {namespace: %s, name: base}}, storage: {}}".formatted(images))));
+        awaitObject(
+                MACHINE,
+                guest(),
+                machine ->
+                        Rig.brief(machine.status().conditions(), "Failure").endsWith("UnauthorizedDataVolumeCreate"));
+        assertThat(client().get(DataVolume.KIND, guest())).isEmpty();
+
+        cluster().plane().apply(images, Yaml.objects("""
+                {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: clone},
+                 rules: [{apiGroups: [cdi.kubevirt.io], resources: [datavolumes/source], verbs: [create]}]}
+                ---
+                {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: clone},
+                 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: clone},
+                 subjects: [{kind: ServiceAccount, namespace: %s, name: default}]}
+                """.formatted(cluster().namespace())));
+        awaitObject(
+                MACHINE, guest(), machine -> machine.status().printableStatus().equals("Provisioning"));
+    }
+}

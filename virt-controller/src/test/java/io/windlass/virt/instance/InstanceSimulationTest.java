@@ -1,0 +1,104 @@
+package io.windlass.virt.instance;
+
+import static io.windlass.virt.rig.Guests.GUEST;
+import static io.windlass.virt.rig.Guests.POD;
+import static io.windlass.virt.rig.Guests.VMI;
+import static io.windlass.virt.rig.Guests.instance;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.windlass.client.Request;
+import io.windlass.client.Transport;
+import io.windlass.client.WatchListener;
+import io.windlass.controller.Manager;
+import io.windlass.json.JsonObject;
+import io.windlass.json.Trim;
+import io.windlass.kubevirt.api.InstancePhase;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.testkit.fake.FakeCluster;
+import io.windlass.testkit.simulation.Simulation;
+import io.windlass.time.Cancellable;
+import io.windlass.virt.rig.Rig;
+import io.windlass.virt.rig.Rules;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+
+class InstanceSimulationTest {
+    @Test
+    void anInstanceHasOnePodAndItsDeletionFinishes() {
+        Simulation.of(scenario -> {
+                    FakeCluster cluster = scenario.cluster();
+                    String ending =
+                            scenario.oneOf(List.of("runs", "loses its pod", "is deleted early", "is deleted late"));
+                    Rules.apply(scenario)
+                            .step("create the instance", () -> cluster.client().create(VMI, instance("guest", "{}")));
+                    switch (ending) {
+                        case "runs" -> scenario.eventually("it is ready", () -> Rules.ready(cluster) == 1);
+                        case "loses its pod" ->
+                            scenario.settle()
+                                    .step("delete the pod", () -> Rules.killAPod(cluster))
+                                    .eventually(
+                                            "it has failed, unless it was made anew",
+                                            () -> cluster.get(VMI, GUEST).isFinal() || Rules.ready(cluster) == 1);
+                        default ->
+                            (ending.endsWith("late") ? scenario.settle() : scenario)
+                                    .step("delete it", () -> cluster.client().delete(VMI, GUEST))
+                                    .eventually(
+                                            "no pod is left",
+                                            () -> cluster.list(POD).isEmpty());
+                    }
+                })
+                .seeds(30)
+                .run();
+    }
+
+    @Test
+    void aPodThatComesAndGoesInsideAWatchGapDoesNotStrandItsInstance() {
+        Rig rig = new Rig();
+        Transport connection = rig.cluster.connect("controller");
+        AtomicBoolean deaf = new AtomicBoolean();
+        Manager manager = Manager.builder(new Transport() {
+                    @Override
+                    public JsonObject send(Request request) {
+                        return connection.send(request);
+                    }
+
+                    @Override
+                    public JsonObject list(Request request, Trim trim, Consumer<JsonObject> sink) {
+                        return connection.list(request, trim, sink);
+                    }
+
+                    @Override
+                    public Cancellable watch(Request request, Trim trim, WatchListener listener) {
+                        boolean first = request.type().kind().equals("Pod") && !deaf.getAndSet(true);
+                        return first ? () -> {} : connection.watch(request, trim, listener);
+                    }
+
+                    @Override
+                    public JsonObject get(List<String> path) {
+                        return connection.get(path);
+                    }
+
+                    @Override
+                    public void close() {
+                        connection.close();
+                    }
+                })
+                .scheduler(rig.cluster.scheduler())
+                .build();
+        Rig.controllers(manager);
+        manager.start();
+        rig.create(VMI, instance("guest", "{}"));
+        rig.delete(POD, rig.pod().metadata().key());
+        assertThat(rig.phase()).isEqualTo(InstancePhase.SCHEDULING);
+
+        rig.delete(VMI, GUEST);
+        rig.cluster.advance(Duration.ofMinutes(1));
+
+        assertThat(rig.cluster.writes().stream().flatMap(write -> write.after(VMI).stream()))
+                .anyMatch(VirtualMachineInstance::isFinal);
+        assertThat(rig.instances()).isEmpty();
+    }
+}

@@ -1,0 +1,86 @@
+package io.windlass.virt.rig;
+
+import io.windlass.json.Json;
+import io.windlass.json.JsonObject;
+import io.windlass.json.Yaml;
+import io.windlass.kubevirt.api.InstanceReplicaSet;
+import io.windlass.kubevirt.api.VirtualMachine;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.resource.Kind;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.ObjectKey;
+import io.windlass.virt.pods.LauncherPod;
+
+/** Objects for the tests, all in the namespace {@code default}. */
+public final class Guests {
+    public static final Kind<VirtualMachineInstance> VMI = VirtualMachineInstance.KIND;
+    public static final Kind<VirtualMachine> MACHINE = VirtualMachine.KIND;
+    public static final Kind<InstanceReplicaSet> SET = InstanceReplicaSet.KIND;
+    public static final Kind<LauncherPod> POD = LauncherPod.KIND;
+    public static final ObjectKey GUEST = key("guest");
+
+    private static final JsonObject SPEC = yaml("""
+            domain:
+              memory: {guest: 160Mi}
+              devices:
+                disks: [{name: root, disk: {bus: virtio}}]
+                interfaces: [{name: default, masquerade: {}}]
+            networks: [{name: default, pod: {}}]
+            volumes: [{name: root, containerDisk: {image: guest}}]
+            """);
+
+    private Guests() {}
+
+    public static ObjectKey key(String name) {
+        return ObjectKey.of("default", name);
+    }
+
+    public static JsonObject yaml(String text) {
+        return Yaml.objects(text).get(0);
+    }
+
+    /** Returns the object with a merge patch applied. */
+    public static JsonObject merged(JsonObject object, JsonObject patch) {
+        JsonObject result = object;
+        for (String key : patch.keys()) {
+            Json value = patch.get(key);
+            result = result.with(
+                    key,
+                    value instanceof JsonObject inner
+                            ? merged(object.object(key), inner)
+                            : Json.Literal.NULL.equals(value) ? null : value);
+        }
+        return result;
+    }
+
+    /** Returns a small instance as a user writes it, changed by a merge patch. */
+    public static VirtualMachineInstance instance(String name, String changes) {
+        return VMI.decode(merged(named(name).with("spec", SPEC), yaml(changes)));
+    }
+
+    public static VirtualMachine machine(String strategy, String changes) {
+        JsonObject spec =
+                JsonObject.EMPTY.with("runStrategy", strategy).with("template", JsonObject.EMPTY.with("spec", SPEC));
+        return MACHINE.decode(merged(named("guest").with("spec", spec), yaml(changes)));
+    }
+
+    public static InstanceReplicaSet set(int replicas, String changes) {
+        JsonObject spec = yaml("{selector: {matchLabels: {app: guest}}, template: {metadata: {labels: {app: guest}}}}")
+                .with("replicas", replicas)
+                .edit("template", template -> template.with("spec", SPEC));
+        return SET.decode(merged(named("guest").with("spec", spec), yaml(changes)));
+    }
+
+    /** Returns the changes that give a machine a DataVolume of its own to boot from. */
+    public static String withOwnVolume(String name, String volumeSpec) {
+        return """
+                spec:
+                  dataVolumeTemplates: [{metadata: {name: %s}, spec: %s}]
+                  template: {spec: {volumes: [{name: root, dataVolume: {name: %s}}]}}
+                """.formatted(name, volumeSpec, name);
+    }
+
+    private static JsonObject named(String name) {
+        return JsonObject.EMPTY.with("metadata", Metadata.named("default", name).json());
+    }
+}

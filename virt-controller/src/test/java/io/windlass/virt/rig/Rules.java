@@ -1,0 +1,69 @@
+package io.windlass.virt.rig;
+
+import static io.windlass.virt.rig.Guests.GUEST;
+import static io.windlass.virt.rig.Guests.POD;
+import static io.windlass.virt.rig.Guests.VMI;
+import static io.windlass.virt.rig.Guests.yaml;
+
+import io.windlass.client.Patch;
+import io.windlass.kubevirt.api.VirtConditions;
+import io.windlass.kubevirt.api.VirtLabels;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.resource.Kind;
+import io.windlass.testkit.fake.FakeCluster;
+import io.windlass.testkit.simulation.Scenario;
+import java.util.List;
+import java.util.Set;
+
+/** What must hold in every simulation. */
+public final class Rules {
+    private Rules() {}
+
+    /** Returns the scenario with the controllers, a node and the common rules. */
+    public static Scenario apply(Scenario scenario) {
+        FakeCluster cluster = Rig.withKinds(scenario.cluster());
+        return scenario.controllers(Rig::controllers)
+                .environment(StandIns::kubelet)
+                .environment(StandIns::handler)
+                .always("an instance has at most one live launcher pod", () -> {
+                    List<String> owners = cluster.list(POD).stream()
+                            .filter(pod -> !pod.isTemporary() && !pod.isFinished())
+                            .map(pod ->
+                                    pod.metadata().label(VirtLabels.CREATED_BY).orElseThrow())
+                            .toList();
+                    return Set.copyOf(owners).size() == owners.size();
+                })
+                .everyWrite(
+                        "an instance that has ended stays so",
+                        write -> write.before(VMI)
+                                        .filter(VirtualMachineInstance::isFinal)
+                                        .isEmpty()
+                                || write.after(VMI).stream().allMatch(VirtualMachineInstance::isFinal))
+                .eventually(
+                        "every pod has an instance",
+                        () -> cluster.list(POD).stream()
+                                .allMatch(pod -> cluster.list(VMI).stream()
+                                        .anyMatch(instance -> pod.metadata().isControlledBy(instance.metadata()))));
+    }
+
+    public static long ready(FakeCluster cluster) {
+        return cluster.list(VMI).stream()
+                .filter(instance -> instance.status().is(VirtConditions.READY)
+                        && !instance.metadata().isDeleting())
+                .count();
+    }
+
+    /** Sends a merge patch, unless a fault has just taken the object away. */
+    public static void patchIfThere(FakeCluster cluster, Kind<?> kind, String changes) {
+        cluster.find(kind.raw(), GUEST)
+                .ifPresent(found -> cluster.client().patch(kind.raw(), GUEST, Patch.merge(yaml(changes))));
+    }
+
+    /** Ends the first pod as a crash would. */
+    public static void killAPod(FakeCluster cluster) {
+        cluster.list(POD).stream()
+                .filter(pod -> !pod.isTemporary())
+                .findFirst()
+                .ifPresent(pod -> cluster.client().delete(POD, pod.metadata().key()));
+    }
+}
