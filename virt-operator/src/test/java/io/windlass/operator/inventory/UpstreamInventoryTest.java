@@ -1,0 +1,192 @@
+package io.windlass.operator.inventory;
+
+import static io.windlass.operator.Fixtures.inventory;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.windlass.json.Json;
+import io.windlass.json.JsonArray;
+import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.crd.KubeVirtCrds;
+import io.windlass.operator.Recording;
+import io.windlass.resource.Metadata;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Compares the inventory with what upstream's operator installed for the same resource. */
+@Tag("upstream")
+class UpstreamInventoryTest {
+    /** The parts of upstream's installation that we do not ship. */
+    private static final String LEFT_OUT =
+            ".*(exportproxy|synchronization|external-ca|install-strategy|monitoring-client|VirtualMachineCluster).*";
+
+    /** What the API server fills in, and how we differ on purpose. */
+    private static final String NOT_OURS =
+            ".*\\.(revisionHistoryLimit|progressDeadlineSeconds|strategy\\..*|maxSurge|dnsPolicy|restartPolicy"
+                    + "|schedulerName|serviceAccount|terminationGracePeriodSeconds|terminationMessagePath|defaultMode|successThreshold)=.*"
+                    + "|.*\\.(failureThreshold=3|periodSeconds=10|timeoutSeconds=1|type=\"\"|service\\.port=443|matchPolicy=.*|reinvocationPolicy=\"Never\")"
+                    + "|\\.spec\\.(clusterIPs?|ipFamil.*|internalTrafficPolicy|sessionAffinity|type)[\\[=].*|.*caBundle=.*"
+                    + "|.*(customizer-identifier|install-strategy-identifier|kubevirt.io/generation|/revision|template.generation|required-scc|autoupdate)=.*"
+                    + "|\\.spec\\.template\\.metadata\\.name=.*|.*ports\\[virt-api].*|.*admissionReviewVersions\\[1].*";
+
+    private final Inventory inventory;
+    private final Map<Ref, JsonObject> recorded;
+
+    UpstreamInventoryTest() throws IOException {
+        inventory = inventory(Recording.read("input.yaml").get(0), Recording.SITE, new Facts(1, Optional.empty()));
+        recorded = Recording.objects().stream()
+                .filter(object -> !Ref.of(object).toString().matches(LEFT_OUT))
+                .collect(Collectors.toMap(Ref::of, object -> object));
+    }
+
+    @Test
+    void theSameObjectsAreInstalled() throws IOException {
+        Stream<String> theirs = Files.readAllLines(Recording.file("inventory.jsonl")).stream()
+                .map(JsonObject::parse)
+                .map(entry -> entry.string("kind") + " " + entry.string("name"))
+                .filter(name -> !name.matches(LEFT_OUT));
+
+        assertThat(inventory.objects().stream()
+                        .map(object -> object.string("kind") + " "
+                                + Metadata.of(object).name()))
+                .containsExactlyInAnyOrderElementsOf(theirs.toList());
+    }
+
+    @Test
+    void everyRoleGrantsExactlyWhatUpstreamsDoes() {
+        assertThat(recorded.values().stream().filter(object -> object.has("rules")))
+                .hasSize(12)
+                .allSatisfy(role -> assertThat(grants(inventory.get(Ref.of(role))))
+                        .as("%s", Ref.of(role))
+                        .containsExactlyInAnyOrderElementsOf(grants(role)));
+    }
+
+    @Test
+    void workloadsServicesBindingsAndHooksHaveTheSameFields() {
+        assertThat(recorded.values().stream()
+                        .filter(object ->
+                                !object.has("rules") && !object.string("kind").contains("AdmissionPolicy")))
+                .filteredOn(object -> !Metadata.of(object).name().equals(Hooks.GUARD))
+                .hasSizeGreaterThan(20)
+                .allSatisfy(theirs -> assertThat(fields(inventory.get(Ref.of(theirs))))
+                        .as("%s", Ref.of(theirs))
+                        .containsExactlyInAnyOrderElementsOf(fields(theirs)));
+    }
+
+    @Test
+    void everyFieldOfTheResourceIsClassified() throws IOException {
+        assertThat(SpecFields.SUPPORT.mismatches(definition("kubevirts.kubevirt.io")))
+                .isEmpty();
+    }
+
+    @Test
+    void theDefinitionsServeWhatUpstreamsDoAndTypeNothingDifferently() throws IOException {
+        assertThat(KubeVirtCrds.all()).hasSameSizeAs(Recording.definitions());
+        for (JsonObject ours : KubeVirtCrds.all()) {
+            JsonObject theirs = definition(Metadata.of(ours).name());
+            assertThat(outline(ours)).as(Metadata.of(ours).name()).containsExactlyInAnyOrderElementsOf(outline(theirs));
+            assertSameTypes(Metadata.of(ours).name(), specSchema(ours), specSchema(theirs));
+        }
+    }
+
+    private static void assertSameTypes(String path, JsonObject ours, JsonObject theirs) {
+        assertThat(ours.string("type")).as(path).isEqualTo(theirs.string("type"));
+        assertThat(ours.get("default"))
+                .as(path)
+                .isIn(theirs.get("default"), Json.of("").equals(theirs.get("default")) ? null : theirs.get("default"));
+        ours.object("properties")
+                .forEach((name, inner) ->
+                        assertSameTypes(path + "." + name, (JsonObject) inner, theirs.object("properties", name)));
+        if (ours.has("items")) {
+            assertSameTypes(path + "[]", ours.object("items"), theirs.object("items"));
+        }
+    }
+
+    private static JsonObject specSchema(JsonObject definition) {
+        return definition
+                .object("spec")
+                .array("versions")
+                .objects()
+                .get(0)
+                .object("schema", "openAPIV3Schema", "properties", "spec");
+    }
+
+    private static List<String> outline(JsonObject definition) {
+        JsonObject spec = definition.object("spec");
+        List<String> lines = new ArrayList<>(List.of(
+                spec.string("scope"), spec.object("names").without("listKind").toString()));
+        for (JsonObject version : spec.array("versions").objects()) {
+            lines.add(version.string("name") + " " + version.isTrue("storage") + version.object("subresources"));
+            version.array("additionalPrinterColumns")
+                    .objects()
+                    .forEach(column -> lines.add(
+                            column.without("description").without("format").toString()));
+        }
+        return lines;
+    }
+
+    private static JsonObject definition(String name) throws IOException {
+        return Recording.definitions().stream()
+                .filter(one -> Metadata.of(one).name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Returns each right on its own, less those that a wildcard of the same role covers. */
+    private static Set<String> grants(JsonObject role) {
+        Set<String> grants = new TreeSet<>();
+        for (JsonObject rule : role.array("rules").objects()) {
+            assertThat(rule.keys()).containsExactly("apiGroups", "resources", "verbs");
+            rule.array("apiGroups")
+                    .strings()
+                    .forEach(group -> rule.array("resources")
+                            .strings()
+                            .forEach(resource -> rule.array("verbs")
+                                    .strings()
+                                    .forEach(verb -> grants.add(group + " " + resource + " " + verb))));
+        }
+        Set<String> all = Set.copyOf(grants);
+        grants.removeIf(
+                grant -> !grant.endsWith(" * *") && all.contains(grant.substring(0, grant.indexOf(' ')) + " * *"));
+        return grants;
+    }
+
+    private static List<String> fields(JsonObject object) {
+        JsonObject metadata = object.object("metadata")
+                .without("uid")
+                .without("resourceVersion")
+                .without("creationTimestamp")
+                .without("generation");
+        return flatten("", object.without("status").with("metadata", metadata))
+                .filter(line -> !line.matches(NOT_OURS))
+                .toList();
+    }
+
+    private static Stream<String> flatten(String path, Json value) {
+        if (value instanceof JsonObject object) {
+            return object.keys().stream().flatMap(key -> flatten(path + "." + key, object.get(key)));
+        }
+        if (value instanceof JsonArray array) {
+            return IntStream.range(0, array.size())
+                    .boxed()
+                    .flatMap(i -> flatten(
+                            path + "["
+                                    + (array.get(i) instanceof JsonObject entry && entry.has("name")
+                                            ? entry.string("name")
+                                            : i)
+                                    + "]",
+                            array.get(i)));
+        }
+        return Stream.of(path + "=" + value);
+    }
+}
