@@ -1,6 +1,5 @@
 package io.windlass.operator;
 
-import io.windlass.operator.lifecycle.Survey;
 import static io.windlass.operator.Fixtures.KEY;
 import static io.windlass.operator.Fixtures.MACHINES;
 import static io.windlass.operator.Fixtures.NAMESPACE;
@@ -31,6 +30,7 @@ import io.windlass.operator.inventory.ManagedKinds;
 import io.windlass.operator.inventory.OperatorManifest;
 import io.windlass.operator.inventory.Site;
 import io.windlass.operator.lifecycle.KubeVirtController;
+import io.windlass.operator.lifecycle.Survey;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
@@ -94,7 +94,7 @@ final class Lab implements AutoCloseable {
     }
 
     static ConditionFactory soon() {
-        return await().atMost(Duration.ofSeconds(120)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(50));
+        return await().atMost(Duration.ofMinutes(2)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(50));
     }
 
     static void eventually(ThrowingRunnable assertion) {

@@ -1,6 +1,5 @@
 package io.windlass.operator.lifecycle;
 
-import io.windlass.controller.Result;
 import static io.windlass.operator.Fixtures.BLOCK;
 import static io.windlass.operator.Fixtures.KEY;
 import static io.windlass.operator.Fixtures.MACHINES;
@@ -16,6 +15,7 @@ import static io.windlass.operator.Fixtures.resource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.windlass.client.Verb;
+import io.windlass.controller.Result;
 import io.windlass.kubevirt.api.KubeVirt;
 import io.windlass.operator.inventory.ManagedKinds;
 import io.windlass.operator.inventory.Marks;
