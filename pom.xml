@@ -295,6 +295,13 @@
   </build>
 
   <profiles>
+    <!-- -Pimages adds the container images, which need a base image from a registry or a file. -->
+    <profile>
+      <id>images</id>
+      <modules>
+        <module>images</module>
+      </modules>
+    </profile>
     <!-- -Dupstream.data=FOLDER adds the tests tagged "upstream", which compare us with recordings of the Go originals. -->
     <profile>
       <id>upstream</id>
