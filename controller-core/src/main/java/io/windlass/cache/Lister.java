@@ -3,7 +3,9 @@ package io.windlass.cache;
 import io.windlass.client.ApiException;
 import io.windlass.client.Client;
 import io.windlass.client.RefusedException;
+import io.windlass.client.Request;
 import io.windlass.client.Selection;
+import io.windlass.client.Verb;
 import io.windlass.client.WatchListener;
 import io.windlass.json.JsonObject;
 import io.windlass.json.Trim;
@@ -15,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from the server what one cache is meant to hold. Its calls block, and throw {@link ApiException}. */
@@ -65,15 +68,39 @@ final class Lister {
             return everything();
         }
         try {
-            changed.forEach(key -> client.get(kind, key).map(this::shown).ifPresent(objects::add));
+            changed.forEach(key -> one(key).map(this::shown).ifPresent(objects::add));
         } catch (RefusedException mayOnlyList) {
             return everything();
         }
         return new Client.Snapshot(objects, current.version());
     }
 
+    /** Returns the version that the server is at, or nothing if it does not say. */
+    OptionalLong latestVersion() {
+        Request request = Request.of(Verb.LIST, kind.resource(), ObjectKey.of(selection.namespace(), ""))
+                .withParameter("limit", "1")
+                .forMetadata();
+        try {
+            return OptionalLong.of(Versions.parse(client.transport()
+                    .list(request, Trim.keeping(), object -> {})
+                    .string("resourceVersion")));
+        } catch (ApiException e) {
+            // The watch that follows meets the same fault, and reports it.
+            return OptionalLong.empty();
+        }
+    }
+
+    /** Returns nothing only if the server says that this object is missing. A proxy's own 404 page is thrown. */
     Optional<JsonObject> one(ObjectKey key) {
-        return client.get(kind, key);
+        try {
+            return Optional.of(client.transport().send(Request.of(Verb.GET, kind.resource(), key)));
+        } catch (RefusedException e) {
+            if (e.is(RefusedException.Reason.NOT_FOUND)
+                    && (e.status().has("reason") || !e.status().has("code"))) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 
     /** Returns what the cache holds of a whole object: null if it is not selected. */

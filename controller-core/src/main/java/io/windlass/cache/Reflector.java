@@ -16,6 +16,7 @@ import io.windlass.time.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -248,6 +249,22 @@ final class Reflector {
         });
     }
 
+    /** A server that was restored from a backup accepts a watch from its own future, and then says nothing. */
+    private void checkVersionAfter(Duration pause) {
+        int mine = nextStep();
+        current = scheduler.schedule(pause, () -> {
+            OptionalLong latest = lister.latestVersion();
+            synchronized (lock) {
+                if (mine == step && latest.orElse(Long.MAX_VALUE) < timeline.position()) {
+                    LOG.warn("The server has gone back to an earlier state; listing {} again", informer.kind());
+                    listAfter(Duration.ZERO);
+                } else {
+                    watch(mine);
+                }
+            }
+        });
+    }
+
     private final class Watch implements WatchListener {
         private final int mine;
         private final long begunAt = scheduler.nanoTime();
@@ -299,7 +316,11 @@ final class Reflector {
                 if (failure != null) {
                     report(failure);
                 }
-                watchAfter(pause);
+                if (failure == null && sawEvent) {
+                    watchAfter(pause);
+                } else {
+                    checkVersionAfter(pause);
+                }
             });
         }
 
@@ -329,7 +350,7 @@ final class Reflector {
         }
     }
 
-    /** The last case is a server that is behind us, as after etcd was restored from a backup. */
+    /** The last case is a server that is behind us, and says so. */
     private static boolean needsList(ApiException failure) {
         return failure.is(Reason.EXPIRED)
                 || failure.is(Reason.NOT_FOUND)

@@ -40,7 +40,11 @@ public final class RefusedException extends ApiException {
     }
 
     RefusedException(Request request, Reason reason, JsonObject status, @Nullable Throwable cause) {
-        super(request.toString(), status.string("message"), remedy(request, reason, status), cause);
+        super(
+                request.toString(),
+                withoutQuotedObject(status.string("message")),
+                remedy(request, reason, status),
+                cause);
         this.reason = reason;
         this.status = status;
     }
@@ -77,6 +81,11 @@ public final class RefusedException extends ApiException {
                         && status.string("message").startsWith("the server rejected our request"))
                 || status.object("details").array("causes").objects().stream()
                         .anyMatch(cause -> cause.string("field").equals("metadata.uid"));
+    }
+
+    /** When a patch leaves an object undecodable, the server quotes all of it, even if it is a Secret. */
+    private static String withoutQuotedObject(String message) {
+        return message.replaceFirst("(?s)(patch: Invalid value: )\".*\": ", "$1");
     }
 
     private static String remedy(Request request, Reason reason, JsonObject status) {

@@ -2,6 +2,7 @@ package io.windlass.connect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.windlass.client.Fence;
 import io.windlass.client.RefusedException;
 import io.windlass.client.Request;
 import io.windlass.client.Verb;
@@ -77,7 +78,9 @@ final class HttpRequests {
                 .url(url.build())
                 .headers(headers)
                 .header("Accept", accept(request))
-                .method(method(request.verb()), body == null ? null : new SentOnce(mediaType(request.verb()), body));
+                .method(
+                        method(request.verb()),
+                        body == null ? null : new SentOnce(mediaType(request.verb()), body, request.fence()));
         if (request.verb() != Verb.LIST) {
             // Only a list is large enough to repay compressing it.
             http.header("Accept-Encoding", "identity");
@@ -123,9 +126,11 @@ final class HttpRequests {
     private static final class SentOnce extends RequestBody {
         private final MediaType type;
         private final byte[] bytes;
+        private final Fence fence;
         private volatile boolean begun;
 
-        SentOnce(MediaType type, Json body) {
+        SentOnce(MediaType type, Json body, Fence fence) {
+            this.fence = fence;
             this.type = type;
             this.bytes = body.toString().getBytes(UTF_8);
         }
@@ -147,6 +152,10 @@ final class HttpRequests {
 
         @Override
         public void writeTo(BufferedSink sink) throws IOException {
+            // Making the connection can take longer than what was left of the term.
+            if (!fence.permitsWrites()) {
+                throw new IOException("the term ended while connecting");
+            }
             begun = true;
             sink.write(bytes);
         }

@@ -233,6 +233,9 @@ final class HttpTransport implements Transport {
             if (e instanceof HttpAnswers.UnreadableEvent) {
                 return new RefusedException(request, Reason.EXPIRED, String.valueOf(e.getMessage()), e);
             }
+            if (!HttpRequests.mayHaveBeenSent(encoded)) {
+                request.checkFence();
+            }
             if (e instanceof InterruptedIOException) {
                 // The idle connections have probably gone the same way, and each would cost a time-out to find out.
                 http.connectionPool().evictAll();

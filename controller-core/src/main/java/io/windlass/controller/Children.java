@@ -73,7 +73,8 @@ final class Children {
         if (existing == null) {
             return editor.pin(client.apply(kind.raw(), wanted));
         }
-        if (metadata.controller().isPresent()) {
+        if (metadata.controller().isPresent()
+                || Metadata.of(existing).controller().isPresent()) {
             ours(kind, existing, metadata);
         }
         String uid = Metadata.of(existing).uid();

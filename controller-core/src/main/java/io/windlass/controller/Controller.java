@@ -300,8 +300,12 @@ public final class Controller {
                 queue.addAfter(key, held.orElse(Duration.ZERO));
             } else {
                 queue.cancelDelay(key);
-                metrics.reconciled(planNextTurn(key, attempt), scheduler.since(start));
-                held.filter(left -> left.compareTo(Duration.ZERO) > 0).ifPresent(left -> queue.addAfter(key, left));
+                Ending ending = planNextTurn(key, attempt);
+                metrics.reconciled(ending, scheduler.since(start));
+                // A key in backoff comes back anyway, and a sooner timer would keep a failing server busy.
+                if (ending != Ending.ERROR && ending != Ending.REQUEUE) {
+                    held.ifPresent(left -> queue.addAfter(key, left));
+                }
             }
             return attempt;
         } finally {

@@ -12,6 +12,7 @@ import io.windlass.client.RefusedException;
 import io.windlass.client.RefusedException.Reason;
 import io.windlass.client.Request;
 import io.windlass.client.Verb;
+import io.windlass.json.Edits;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Metadata;
@@ -59,7 +60,7 @@ final class Editor {
         }
         if (cache != null && cache.trim().hidesChange(before, after)) {
             JsonObject whole = fetch(kind, base);
-            return succeed(base, client.patchChanges(kind, whole, edit.apply(whole)));
+            return succeed(base, client.patchChanges(kind, whole, Edits.carryOver(whole, before, after)));
         }
         return succeed(base, client.patchChanges(kind, before, after));
     }
@@ -75,16 +76,24 @@ final class Editor {
 
     JsonObject replace(Kind<?> kind, Metadata read, UnaryOperator<JsonObject> edit) {
         JsonObject before = latest(kind, read);
-        if (edit.apply(before).equals(before)) {
+        JsonObject after = edit.apply(before);
+        if (after.equals(before)) {
             return before;
         }
         Metadata base = Metadata.of(before);
-        return succeed(base, client.put(kind, edit.apply(fetch(kind, base))));
+        return succeed(base, client.put(kind, Edits.carryOver(fetch(kind, base), before, after)));
     }
 
     /** The answer is not a successor: somebody else may have written in between. */
     JsonObject patch(Kind<?> kind, Metadata read, Patch patch) {
-        return pin(client.patch(kind.raw(), read.key(), patch.ifUid(uidOf(kind, read))));
+        Patch guarded = patch.ifUid(uidOf(kind, read));
+        // A custom resource's status ignores the UID in a merge patch, so only the version can tell it from a namesake.
+        boolean needsVersion =
+                patch.verb() == Verb.MERGE_PATCH && patch.subresource().equals("status");
+        return pin(client.patch(
+                kind.raw(),
+                read.key(),
+                needsVersion ? guarded.ifVersion(Metadata.of(latest(kind, read)).resourceVersion()) : guarded));
     }
 
     boolean delete(Kind<?> kind, Metadata read, DeleteOptions options) {

@@ -9,10 +9,13 @@ import com.sun.net.httpserver.HttpExchange;
 import io.windlass.client.ApiException;
 import io.windlass.client.Client;
 import io.windlass.client.FencedTransport;
+import io.windlass.client.Patch;
 import io.windlass.client.RefusedException;
 import io.windlass.client.RefusedException.Reason;
+import io.windlass.client.Request;
 import io.windlass.client.Selection;
 import io.windlass.client.UnknownOutcomeException;
+import io.windlass.client.Verb;
 import io.windlass.client.WatchEvent;
 import io.windlass.client.WatchListener;
 import io.windlass.json.Json;
@@ -29,6 +32,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -247,5 +251,27 @@ class HttpTransportTest {
                                 () -> budget.take(Duration.ofHours(1).toNanos()).toMillis())
                         .limit(3))
                 .containsExactly(0L, 0L, 100L);
+    }
+
+    @Test
+    void aTermThatEndsWhileTheConnectionIsMadeStopsTheWrite() {
+        AtomicInteger checks = new AtomicInteger();
+        Request request = Request.of(Verb.CREATE, PODS.resource(), KEY)
+                .withBody(POD)
+                .withFence(() -> checks.incrementAndGet() == 1);
+
+        assertThatThrownBy(() -> client.transport().send(request)).satisfies(refusedAs(Reason.NOT_LEADING));
+        assertThat(server.seen).isEmpty();
+    }
+
+    @Test
+    void anObjectThatTheServerQuotesStaysOutOfTheMessage() {
+        String message =
+                " \"\" is invalid: patch: Invalid value: \"{\\\"data\\\":{\\\"k\\\":\\\"hunter2\\\"}}\": illegal base64 data";
+        server.then(answer(422, JsonObject.EMPTY.with("message", message).toString()));
+
+        assertThatThrownBy(() -> client.patch(PODS, KEY, Patch.merge(POD)))
+                .hasMessageEndingWith("Invalid value: illegal base64 data")
+                .hasMessageNotContaining("hunter2");
     }
 }

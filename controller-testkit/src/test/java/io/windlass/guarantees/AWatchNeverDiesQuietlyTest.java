@@ -2,19 +2,30 @@ package io.windlass.guarantees;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import io.windlass.cache.CacheOptions;
 import io.windlass.cache.Informer;
+import io.windlass.client.ApiException;
 import io.windlass.client.Client;
+import io.windlass.client.Transport;
+import io.windlass.client.WatchListener;
 import io.windlass.controller.Context;
 import io.windlass.controller.Manager;
 import io.windlass.controller.Result;
 import io.windlass.events.Event;
 import io.windlass.health.CacheHealth;
+import io.windlass.json.JsonObject;
+import io.windlass.resource.ObjectKey;
 import io.windlass.resource.UndecodableException;
+import io.windlass.testkit.fake.FakeCluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class AWatchNeverDiesQuietlyTest extends OnAFakeCluster {
@@ -93,5 +104,43 @@ class AWatchNeverDiesQuietlyTest extends OnAFakeCluster {
         pass(1);
 
         assertThat(cluster.get(Widget.KIND, A).phase()).isEqualTo("Ready");
+    }
+
+    @Test
+    void aServerThatWasRestoredFromABackupIsNoticedThoughItsWatchSaysNothing() {
+        IntStream.range(0, 20).forEach(i -> cluster.put(Widget.KIND, Widget.named("lost-" + i, 1)));
+        FakeCluster restored = new FakeCluster(cluster.scheduler()).register(Widget.KIND);
+        restored.put(Widget.KIND, Widget.named("a", 1));
+        AtomicReference<Transport> server = new AtomicReference<>(cluster);
+        Transport transport = mock(Transport.class);
+        when(transport.list(any(), any(), any()))
+                .then(call -> server.get().list(call.getArgument(0), call.getArgument(1), call.getArgument(2)));
+        when(transport.watch(any(), any(), any()))
+                .then(call -> cluster.scheduler()
+                        .schedule(
+                                Duration.ofSeconds(60),
+                                () -> call.<WatchListener>getArgument(2).closed(null)));
+        Informer informer =
+                new Informer(Client.over(transport), Widget.KIND, CacheOptions.STANDARD, cluster.scheduler());
+        informer.start();
+        pass(1);
+
+        server.set(restored);
+        pass(70);
+
+        assertThat(informer.store().list()).extracting(ObjectKey::of).containsExactly(A);
+    }
+
+    @Test
+    void aProxysOwn404HidesNothing() {
+        cluster.put(Widget.KIND, Widget.named("a", 1));
+        Informer informer = start((widget, context) -> Result.done()).informer(Widget.KIND);
+        cluster.onRequest(request -> {
+            throw ApiException.of(
+                    request, JsonObject.EMPTY.with("code", 404).with("message", "HTTP 404 no such route"));
+        });
+
+        assertThatThrownBy(() -> informer.refresh(A)).hasMessageContaining("no such route");
+        assertThat(informer.store().get(A)).isNotNull();
     }
 }

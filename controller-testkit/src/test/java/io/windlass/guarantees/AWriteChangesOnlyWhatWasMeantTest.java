@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kubernetes.client.openapi.models.V1ConfigMap;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import io.kubernetes.client.openapi.models.V1PodCondition;
+import io.kubernetes.client.openapi.models.V1Secret;
+import io.windlass.client.Patch;
 import io.windlass.client.RefusedException;
 import io.windlass.client.Request;
 import io.windlass.client.Verb;
@@ -13,6 +16,8 @@ import io.windlass.controller.Result;
 import io.windlass.json.JsonObject;
 import io.windlass.json.Trim;
 import io.windlass.resource.Kinds;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.OwnerReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,5 +125,67 @@ class AWriteChangesOnlyWhatWasMeantTest extends OnAFakeCluster {
 
         assertThat(outcomes).containsExactly(RefusedException.Reason.CONFLICT, false);
         assertThat(writesBy("first")).isEmpty();
+    }
+
+    @Test
+    void aStatusThatWasBuiltFromATrimmedCopyKeepsWhatWasTrimmed() {
+        cluster.load("""
+                {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: c, image: i}]},
+                 status: {conditions: [{type: T, status: 'False', message: kept}]}}""");
+        Manager manager = managerOver(network).build();
+        manager.configureCache(Kinds.POD, options -> options.trimmed(Trim.dropping("status.conditions.message")));
+        manager.controller(Kinds.POD).reconcile((pod, context) -> {
+            pod.getStatus().getConditions().get(0).setStatus("True");
+            context.setStatus(pod.getStatus());
+            return Result.done();
+        });
+
+        manager.start();
+        pass(1);
+
+        assertThat(cluster.get(Kinds.POD, A).getStatus().getConditions())
+                .containsExactly(new V1PodCondition().type("T").status("True").message("kept"));
+    }
+
+    @Test
+    void aMergePatchOfTheStatusNeverReachesANamesake() {
+        cluster.put(Widget.KIND, Widget.named("a", 1));
+
+        start((widget, context) -> {
+            if (widget.spec().size() == 1) {
+                cluster.client().delete(Widget.KIND, A);
+                cluster.put(Widget.KIND, Widget.named("a", 2));
+                context.patch(
+                        Widget.KIND,
+                        widget,
+                        Patch.merge(JsonObject.parse("{\"status\":{\"phase\":\"Old\"}}"))
+                                .onStatus());
+            }
+            return Result.done();
+        });
+        pass(1);
+
+        assertThat(cluster.get(Widget.KIND, A).phase()).isEmpty();
+    }
+
+    @Test
+    void anApplyLeavesAnotherOwnersObjectEvenIfItsKindIsNotOwned() {
+        Metadata other = Metadata.of(cluster.load("{apiVersion: v1, kind: ServiceAccount, metadata: {name: other}}")
+                .get(0));
+        cluster.put(
+                Kinds.SECRET.raw(),
+                JsonObject.EMPTY.with(
+                        "metadata",
+                        Metadata.named("default", "s")
+                                .withOwner(OwnerReference.controlling(Kinds.SERVICE_ACCOUNT, other))
+                                .json()));
+        cluster.put(Widget.KIND, Widget.named("a", 1));
+
+        Manager manager = start((widget, context) -> {
+            context.apply(Kinds.SECRET, new V1Secret().metadata(new V1ObjectMeta().name("s")));
+            return Result.done();
+        });
+
+        assertThat(manager.controllers().get(0).statusOf(A).lastError()).contains("belongs to ServiceAccount other");
     }
 }

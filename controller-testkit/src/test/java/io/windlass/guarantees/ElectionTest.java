@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -191,5 +192,35 @@ class ElectionTest extends OnAFakeCluster {
                 .hasMessage("the lease duration (10s) must be longer than the renew deadline (10s)");
         assertThatThrownBy(() -> new Timing(Duration.ofSeconds(15), Duration.ofSeconds(6), Duration.ofSeconds(5)))
                 .hasMessageContaining("1.2 times the retry period");
+    }
+
+    @Test
+    void namesakesThatClaimInTheSameInstantDoNotBothLead() {
+        Elector winner = electorOver(other, "same").build();
+        AtomicBoolean raced = new AtomicBoolean();
+        cluster.onRequest(request -> {
+            if (request.verb() == Verb.CREATE && raced.compareAndSet(false, true)) {
+                winner.start();
+                cluster.scheduler().runDue();
+            }
+        });
+
+        Elector loser = started(electorOver(network, "same"));
+        pass(60);
+
+        assertThat(List.of(winner.isLeading(), loser.isLeading())).containsExactly(true, false);
+    }
+
+    @Test
+    void anErrorInAnAttemptDoesNotEndTheCampaign() {
+        network.afterWrite = request -> {
+            network.afterWrite = later -> {};
+            throw new StackOverflowError();
+        };
+
+        Elector elector = started(electorOver(network, "first"));
+        pass(3);
+
+        assertThat(elector.isLeading()).isTrue();
     }
 }

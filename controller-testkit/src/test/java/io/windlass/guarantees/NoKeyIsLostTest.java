@@ -2,9 +2,12 @@ package io.windlass.guarantees;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.windlass.client.UnknownOutcomeException;
+import io.windlass.client.Verb;
 import io.windlass.controller.Manager;
 import io.windlass.controller.Result;
 import io.windlass.health.KeyStatus;
+import io.windlass.resource.Kinds;
 import io.windlass.testkit.fake.SimulatedScheduler;
 import java.io.IOException;
 import java.time.Duration;
@@ -101,5 +104,23 @@ class NoKeyIsLostTest extends OnAFakeCluster {
                 .startsWith(0L, 7L)
                 .last()
                 .matches(at -> at >= 100);
+    }
+
+    @Test
+    void aWriteThatKeepsFailingWithAServerErrorBacksOff() {
+        cluster.put(Widget.KIND, Widget.named("a", 1));
+        cluster.onRequest(request -> {
+            if (request.verb() == Verb.CREATE) {
+                throw new UnknownOutcomeException(request, "a webhook is down", null);
+            }
+        });
+
+        start((widget, context) -> {
+            context.create(Kinds.CONFIG_MAP, Widget.child("c"));
+            return Result.done();
+        });
+        pass(300);
+
+        assertThat(network.sent(Verb.CREATE, Kinds.CONFIG_MAP)).hasSizeBetween(15, 30);
     }
 }

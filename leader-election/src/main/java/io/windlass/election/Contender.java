@@ -1,6 +1,7 @@
 package io.windlass.election;
 
 import io.windlass.client.ApiException;
+import io.windlass.client.RefusedException;
 import io.windlass.client.RefusedException.Reason;
 import io.windlass.controller.Handover;
 import io.windlass.json.JsonException;
@@ -89,12 +90,19 @@ final class Contender {
             return new Taken(seen.holder(), left);
         }
         Instant now = scheduler.now();
+        LeaderRecord earlier = claim;
         claim = new LeaderRecord(
                 identity, timing.leaseDuration(), now, now, state == null ? 0 : seen.transitions() + 1);
         long sentAt = scheduler.nanoTime();
-        return state == null
-                ? held(lock.create(claim), sentAt, false, Handover.NONE)
-                : held(lock.update(state, claim), sentAt, false, Lock.handoverOf(state));
+        try {
+            return state == null
+                    ? held(lock.create(claim), sentAt, false, Handover.NONE)
+                    : held(lock.update(state, claim), sentAt, false, Lock.handoverOf(state));
+        } catch (RefusedException e) {
+            // The winner may be a namesake that claimed in the same second, whose record would pass for ours.
+            claim = earlier;
+            throw e;
+        }
     }
 
     private Outcome renew(Lock.State state) {

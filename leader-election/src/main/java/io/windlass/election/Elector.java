@@ -175,7 +175,8 @@ public final class Elector implements Leadership, AutoCloseable {
         Contender.Outcome outcome;
         try {
             outcome = contender.attempt();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
+            // Whatever it was, the attempt must be concluded, or a resignation would wait for it for ever.
             outcome = new Contender.Failed(e.toString());
         }
         conclude(outcome);
