@@ -2,6 +2,7 @@ package io.windlass.kubevirt.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.primitives.Ints;
 import io.windlass.cache.Index;
 import io.windlass.json.JsonObject;
 import io.windlass.json.JsonView;
@@ -53,6 +54,14 @@ public record InstanceMigration(Metadata metadata, Spec spec, Status status) {
     /** Returns whether it has ended, for good or ill. */
     public boolean isFinal() {
         return phase().isFinal();
+    }
+
+    /** Returns which of its instance's evacuations this is, from 1; 0 if Windlass did not make it as one. */
+    public int evacuationAttempt() {
+        return metadata.annotation(MigrationNames.EVACUATION_ATTEMPT)
+                .map(Ints::tryParse)
+                .filter(attempt -> attempt > 0)
+                .orElse(0);
     }
 
     /** Returns a copy with its metadata changed. */

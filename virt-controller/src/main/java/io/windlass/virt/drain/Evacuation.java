@@ -1,0 +1,90 @@
+package io.windlass.virt.drain;
+
+import io.windlass.kubevirt.api.InstanceMigration;
+import io.windlass.kubevirt.api.MigrationNames;
+import io.windlass.kubevirt.api.MigrationPhase;
+import io.windlass.kubevirt.api.MigrationPriority;
+import io.windlass.kubevirt.api.MigrationState;
+import io.windlass.kubevirt.api.VirtAnnotations;
+import io.windlass.kubevirt.api.VirtConditions;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.resource.Metadata;
+import io.windlass.virt.pods.LauncherPod;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Decides whether one instance needs a migration in order to leave its node.
+ *
+ * @param tainted whether the node has the drain taint
+ * @param clusterStrategy the eviction strategy of an instance that names none
+ */
+record Evacuation(
+        VirtualMachineInstance instance,
+        boolean tainted,
+        String clusterStrategy,
+        List<InstanceMigration> migrations,
+        List<LauncherPod> pods) {
+    private static final Set<String> MIGRATING_STRATEGIES = Set.of("LiveMigrate", "LiveMigrateIfPossible");
+
+    private String node() {
+        return instance.status().nodeName();
+    }
+
+    /** Returns whether the instance has been asked to leave, and means to do so alive. */
+    private boolean isWanted() {
+        String own = instance.spec().evictionStrategy();
+        return !node().isEmpty()
+                && (tainted || instance.status().evacuationNodeName().equals(node()))
+                && MIGRATING_STRATEGIES.contains(own.isEmpty() ? clusterStrategy : own);
+    }
+
+    /** Returns whether a new attempt is to be made now. */
+    boolean isDue() {
+        return isWanted()
+                && !instance.isFinal()
+                && instance.status().is(VirtConditions.LIVE_MIGRATABLE)
+                && instance.status()
+                        .migrationState()
+                        .filter(MigrationState::isUnderWay)
+                        .isEmpty()
+                && migrations.stream().allMatch(InstanceMigration::isFinal)
+                && pods.stream().filter(pod -> !pod.isFinished()).count() <= 1;
+    }
+
+    /** Returns the attempts that are of no use any more, and whose target pod is not yet up. */
+    List<InstanceMigration> calledOff() {
+        return migrations.stream()
+                .filter(migration -> migration.evacuationAttempt() > 0
+                        && !migration.metadata().isDeleting()
+                        && migration.phase().compareTo(MigrationPhase.SCHEDULING) <= 0)
+                .filter(migration -> !isWanted()
+                        || !migration
+                                .metadata()
+                                .annotation(VirtAnnotations.EVACUATION_MIGRATION)
+                                .equals(Optional.of(node())))
+                .toList();
+    }
+
+    /** Returns the number of the next attempt. Every leader works out the same one, and so the same name. */
+    int nextAttempt() {
+        return migrations.stream()
+                        .mapToInt(InstanceMigration::evacuationAttempt)
+                        .max()
+                        .orElse(0)
+                + 1;
+    }
+
+    InstanceMigration migration(String name) {
+        Metadata metadata = Metadata.named(name)
+                .withAnnotation(VirtAnnotations.EVACUATION_MIGRATION, node())
+                .withAnnotation(MigrationNames.EVACUATION_ATTEMPT, Integer.toString(nextAttempt()));
+        boolean canWait =
+                instance.metadata().annotation(VirtAnnotations.EVICTION_SOURCE).equals(Optional.of("descheduler"));
+        return InstanceMigration.of(
+                metadata,
+                instance.metadata().name(),
+                canWait ? MigrationPriority.SYSTEM_MAINTENANCE : MigrationPriority.SYSTEM_CRITICAL);
+    }
+}

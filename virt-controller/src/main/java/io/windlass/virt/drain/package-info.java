@@ -1,0 +1,5 @@
+/** Empties nodes by migrating their guests. */
+@NullMarked
+package io.windlass.virt.drain;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,120 @@
+package io.windlass.virt.migration;
+
+import io.windlass.client.Selection;
+import io.windlass.controller.Context;
+import io.windlass.controller.Manager;
+import io.windlass.controller.Result;
+import io.windlass.kubevirt.api.InstanceMigration;
+import io.windlass.kubevirt.api.MigrationPhase;
+import io.windlass.kubevirt.api.MigrationState;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.virt.pods.LauncherPod;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Clears up after an instance's migrations: old ones, target pods that no guest will come to, and a record on the
+ * instance that nothing will close. It goes by the instance, since the migration may be gone: a write that was given up
+ * for lost can land at any time.
+ */
+final class Leftovers {
+    private Leftovers() {}
+
+    static void register(Manager manager) {
+        manager.controller(VirtualMachineInstance.KIND)
+                .named("migration-cleanup-controller")
+                .index(InstanceMigration.BY_INSTANCE)
+                .wakesOnlyFor(
+                        VirtualMachineInstance.KIND,
+                        instance -> instance.status().migrationState())
+                .wakesOnlyFor(InstanceMigration.KIND, InstanceMigration::isFinal)
+                .wakesOnlyFor(LauncherPod.KIND, LauncherPod::isDown)
+                .watches(InstanceMigration.KIND, (migration, caches) -> List.of(migration.instanceKey()))
+                .owns(LauncherPod.KIND)
+                .reconcile(Leftovers::reconcile);
+    }
+
+    private static Result reconcile(VirtualMachineInstance instance, Context<VirtualMachineInstance> context) {
+        List<LauncherPod> pods = LauncherPod.allOf(instance, context);
+        History history = History.of(context.key(), context);
+        List<LauncherPod> strays =
+                pods.stream().filter(pod -> isStray(pod, instance, history)).toList();
+        Optional<MigrationState> abandoned =
+                instance.status().migrationState().filter(state -> isAbandoned(state, pods, history));
+        // Both judgements join several caches, and a wrong one could end a guest.
+        if (!strays.isEmpty() || abandoned.isPresent()) {
+            if (!isCurrent(instance, strays, abandoned, context)) {
+                return Result.retry();
+            }
+            strays.forEach(pod -> TargetPods.delete(pod, "its migration has ended", context));
+            abandoned.ifPresent(state -> States.fail(instance, state, "The migration has ended", context));
+        }
+        for (InstanceMigration old : history.expired()) {
+            pods.stream()
+                    .filter(pod -> isLeftBy(old, pod, instance, pods))
+                    .forEach(pod -> context.delete(LauncherPod.KIND, pod));
+            context.delete(InstanceMigration.KIND, old);
+        }
+        return Result.done();
+    }
+
+    private static boolean isStray(LauncherPod pod, VirtualMachineInstance instance, History history) {
+        MigrationState state = instance.status().migrationState().orElse(MigrationState.EMPTY);
+        return TargetPods.awaitsGuest(pod)
+                && !pod.metadata().isDeleting()
+                && !history.isUnfinished(TargetPods.migrationUidOf(pod))
+                && !instance.status().nodeName().isEmpty()
+                && !pod.nodeName().equals(instance.status().nodeName())
+                && !pod.name().equals(state.targetPod())
+                && !pod.name().equals(state.sourcePod());
+    }
+
+    private static boolean isAbandoned(MigrationState state, List<LauncherPod> pods, History history) {
+        // Only a migration between clusters has a sourceState or a targetState, and its other pod is not here.
+        if (!States.isOpen(state)
+                || state.json().has("sourceState")
+                || state.json().has("targetState")) {
+            return false;
+        }
+        // Without their migration, the virt-handlers can still finish one whose target lives.
+        return history.withUid(state.migrationUid())
+                .map(migration -> migration.phase() == MigrationPhase.FAILED)
+                .orElseGet(() -> pods.stream().noneMatch(pod -> pod.name().equals(state.targetPod()) && !pod.isDown()));
+    }
+
+    /** Asks the server whether the caches are behind on anything that the judgements rest on. */
+    private static boolean isCurrent(
+            VirtualMachineInstance instance,
+            List<LauncherPod> strays,
+            Optional<MigrationState> abandoned,
+            Context<VirtualMachineInstance> context) {
+        Set<String> ended = Stream.concat(
+                        strays.stream().map(TargetPods::migrationUidOf),
+                        abandoned.stream().map(MigrationState::migrationUid))
+                .collect(Collectors.toSet());
+        return context
+                        .client()
+                        .list(InstanceMigration.KIND, Selection.in(context.key().namespace()))
+                        .stream()
+                        .noneMatch(
+                                migration -> ended.contains(migration.metadata().uid()) && !migration.isFinal())
+                && context.client()
+                        .get(VirtualMachineInstance.KIND, context.key())
+                        .filter(fresh -> fresh.metadata()
+                                .resourceVersion()
+                                .equals(instance.metadata().resourceVersion()))
+                        .isPresent();
+    }
+
+    /** Returns whether this is the pod that the migration made useless: its source, or its target if it failed. */
+    private static boolean isLeftBy(
+            InstanceMigration migration, LauncherPod pod, VirtualMachineInstance instance, List<LauncherPod> pods) {
+        boolean isUseless = migration.phase() == MigrationPhase.FAILED
+                ? TargetPods.migrationUidOf(pod).equals(migration.metadata().uid())
+                : pod.name().equals(migration.status().state().sourcePod());
+        return isUseless && pod.isDown() && !LauncherPod.current(instance, pods).equals(Optional.of(pod));
+    }
+}

@@ -1,0 +1,49 @@
+package io.windlass.virt.migration;
+
+import io.windlass.kubevirt.api.InstanceMigration;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.testkit.fake.FakeCluster;
+import io.windlass.virt.pods.LauncherPod;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The most that was ever going on at once in a cluster, counted from the stored objects alone. */
+public final class Census {
+    public long inCluster;
+    public long offOneNode;
+    public long podsOfOneInstance;
+
+    private final Map<String, String> origins = new HashMap<>();
+
+    public void take(FakeCluster cluster) {
+        List<LauncherPod> pods = cluster.list(LauncherPod.KIND).stream()
+                .filter(pod -> !pod.isFinished())
+                .toList();
+        Set<String> withPod = pods.stream().map(TargetPods::migrationUidOf).collect(Collectors.toSet());
+        List<String> sources = cluster.list(InstanceMigration.KIND).stream()
+                .filter(migration -> migration.phase().isActive()
+                        || (!migration.isFinal()
+                                && withPod.contains(migration.metadata().uid())))
+                .map(migration -> origins.computeIfAbsent(
+                        migration.metadata().uid(),
+                        uid -> cluster.find(VirtualMachineInstance.KIND, migration.instanceKey())
+                                .map(instance -> instance.status().nodeName())
+                                .orElse(uid)))
+                .toList();
+        inCluster = Math.max(inCluster, sources.size());
+        offOneNode = Math.max(offOneNode, mostAlike(sources.stream()));
+        podsOfOneInstance = Math.max(
+                podsOfOneInstance,
+                mostAlike(pods.stream().map(pod -> pod.metadata().controller())));
+    }
+
+    private static long mostAlike(Stream<?> values) {
+        return values.collect(Collectors.groupingBy(value -> value, Collectors.counting())).values().stream()
+                .max(Long::compare)
+                .orElse(0L);
+    }
+}

@@ -1,0 +1,162 @@
+package io.windlass.virt.migration;
+
+import io.windlass.client.Client;
+import io.windlass.client.Verb;
+import io.windlass.kubevirt.api.InstanceMigration;
+import io.windlass.kubevirt.api.InstancePhase;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.resource.Kind;
+import io.windlass.resource.Kinds;
+import io.windlass.testkit.fake.FakeCluster;
+import io.windlass.testkit.fake.Write;
+import io.windlass.testkit.simulation.Scenario;
+import io.windlass.virt.pods.LauncherPod;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** A simulated cluster with running guests, stand-in nodes, and the rules that hold whatever befalls a migration. */
+final class Stage {
+    /** The instances that the scenario itself ends. */
+    final Set<String> mayFail = new HashSet<>();
+
+    private final FakeCluster cluster;
+    private final StandInNodes nodes;
+    private final Census census = new Census();
+    /** Pods whose creation landed after their migration had ended. No precondition can hold such a request back. */
+    private final Set<String> latecomers = new HashSet<>();
+
+    private boolean nodesAreDue;
+
+    Stage(Scenario scenario, int inCluster, int offOneNode, Map<String, String> homes) {
+        cluster = scenario.cluster().register(Wiring.KINDS.toArray(Kind<?>[]::new));
+        nodes = new StandInNodes(Client.over(cluster.connect("nodes")), cluster.scheduler()::now);
+        Stream.of("a", "b", "c").forEach(name -> cluster.put(Kinds.NODE.raw(), StandInNodes.node(name)));
+        cluster.load("""
+                {apiVersion: kubevirt.io/v1, kind: KubeVirt, metadata: {namespace: kubevirt, name: kubevirt}, status: {phase: Deployed},
+                 spec: {configuration: {migrations: {parallelMigrationsPerCluster: %d, parallelOutboundMigrationsPerNode: %d}}}}""".formatted(inCluster, offOneNode));
+        cluster.onWrite(this::observe);
+        scenario.controllers(Wiring::declare)
+                .step(
+                        "start the guests",
+                        () -> new TreeMap<>(homes)
+                                .forEach((name, home) -> cluster.client()
+                                        .create(VirtualMachineInstance.KIND, StandInNodes.guest(name, home))))
+                .await(
+                        "they run",
+                        () -> instances().stream()
+                                .allMatch(guest -> guest.status().phase() == InstancePhase.RUNNING))
+                .always("the limits are kept", () -> census.inCluster <= inCluster && census.offOneNode <= offOneNode)
+                .everyWrite("a second live pod is a migration's, and there is no third", this::makesNoSurplusPod)
+                .everyWrite("no guest's pod is deleted", this::sparesGuests)
+                .eventually(
+                        "every migration has ended",
+                        () -> migrations().stream()
+                                .allMatch(migration -> migration.isFinal()
+                                        && migration.metadata().finalizers().isEmpty()))
+                .eventually(
+                        "every guest runs in one pod, and does not look as if it migrates",
+                        () -> instances().stream()
+                                .filter(guest ->
+                                        !mayFail.contains(guest.metadata().name()))
+                                .allMatch(this::isAtRest));
+    }
+
+    private void observe(Write write) {
+        if (write.is(Kinds.POD) || write.is(InstanceMigration.KIND) || write.is(VirtualMachineInstance.KIND)) {
+            census.take(cluster);
+            wakeNodes();
+        }
+    }
+
+    /** The nodes take their time, so that migrations overlap and faults fall between their steps. */
+    private void wakeNodes() {
+        if (!nodesAreDue) {
+            nodesAreDue = true;
+            cluster.scheduler().schedule(Duration.ofMillis(700), () -> {
+                nodesAreDue = false;
+                nodes.act();
+            });
+        }
+    }
+
+    private boolean makesNoSurplusPod(Write write) {
+        LauncherPod made = write.after(LauncherPod.KIND)
+                .filter(pod -> write.before().isEmpty())
+                .orElse(null);
+        if (made == null) {
+            return true;
+        }
+        String migration = TargetPods.migrationUidOf(made);
+        boolean isLate = !migration.isEmpty()
+                && migrations().stream()
+                        .noneMatch(stored -> stored.metadata().uid().equals(migration) && !stored.isFinal());
+        if (isLate) {
+            return latecomers.add(made.metadata().uid());
+        }
+        long live = livePodsOf(made.metadata().controller().orElseThrow().uid())
+                .filter(pod -> !latecomers.contains(pod.metadata().uid()))
+                .count();
+        return live <= (migration.isEmpty() ? 1 : 2);
+    }
+
+    private boolean sparesGuests(Write write) {
+        return write.verb() != Verb.DELETE
+                || write.before(LauncherPod.KIND).stream()
+                        .noneMatch(pod -> instances().stream()
+                                .anyMatch(guest -> pod.metadata().isControlledBy(guest.metadata())
+                                        && !guest.metadata().isDeleting()
+                                        && !pod.isFinished()
+                                        && pod.nodeName().equals(guest.status().nodeName())));
+    }
+
+    private boolean isAtRest(VirtualMachineInstance guest) {
+        return guest.status().phase() == InstancePhase.RUNNING
+                && livePodsOf(guest.metadata().uid()).count() == 1
+                && guest.status().migrationState().filter(States::isOpen).isEmpty();
+    }
+
+    private Stream<LauncherPod> livePodsOf(String uid) {
+        return cluster.list(LauncherPod.KIND).stream()
+                .filter(pod -> !pod.isFinished()
+                        && pod.metadata().controller().orElseThrow().uid().equals(uid));
+    }
+
+    List<VirtualMachineInstance> instances() {
+        return cluster.list(VirtualMachineInstance.KIND);
+    }
+
+    List<InstanceMigration> migrations() {
+        return cluster.list(InstanceMigration.KIND);
+    }
+
+    void migrate(String name, String instance) {
+        cluster.client().create(InstanceMigration.KIND, StandInNodes.migration(name, instance));
+    }
+
+    void reach(StandInNodes.Reach reach) {
+        nodes.reach = reach;
+        wakeNodes();
+    }
+
+    void killWaitingTargets() {
+        cluster.list(LauncherPod.KIND).stream()
+                .filter(pod -> TargetPods.awaitsGuest(pod)
+                        && instances().stream()
+                                .noneMatch(guest -> pod.metadata().isControlledBy(guest.metadata())
+                                        && guest.status().nodeName().equals(pod.nodeName())))
+                .forEach(pod -> nodes.end(pod, "Failed"));
+    }
+
+    void cutOff(String node, String endingGuest) {
+        nodes.cutOff.add(node);
+        livePodsOf(cluster.get(VirtualMachineInstance.KIND, Rig.key(endingGuest))
+                        .metadata()
+                        .uid())
+                .forEach(pod -> nodes.end(pod, "Failed"));
+    }
+}
