@@ -4,11 +4,17 @@ import io.windlass.daemon.Daemon;
 import io.windlass.daemon.Host;
 import io.windlass.kubevirt.api.KubeVirt;
 import io.windlass.virt.config.ConfigSource;
+import io.windlass.virt.drain.EvacuationController;
+import io.windlass.virt.drain.LegacyBudgets;
 import io.windlass.virt.instance.InstanceController;
 import io.windlass.virt.launcher.Launcher;
 import io.windlass.virt.launcher.LauncherOptions;
 import io.windlass.virt.machine.MachineController;
 import io.windlass.virt.metrics.VirtMetrics;
+import io.windlass.virt.migration.MigrationController;
+import io.windlass.virt.migration.MigrationMetrics;
+import io.windlass.virt.node.GuestNode;
+import io.windlass.virt.node.NodeController;
 import io.windlass.virt.pods.LauncherPod;
 import io.windlass.virt.render.RenderCommand;
 import io.windlass.virt.replicaset.ReplicaSetController;
@@ -41,6 +47,7 @@ public final class VirtController {
                 .command(SwitchCheck.command())
                 .prepare(VirtController::shapeCaches)
                 .prepare(host -> VirtMetrics.register(host.manager(), config(host)))
+                .prepare(host -> MigrationMetrics.register(host.manager()))
                 .controller(
                         "vmi",
                         10,
@@ -51,7 +58,18 @@ public final class VirtController {
                         "vm",
                         3,
                         (host, workers) ->
-                                MachineController.register(host.manager(), config(host), sync.keys(), workers));
+                                MachineController.register(host.manager(), config(host), sync.keys(), workers))
+                .controller(
+                        "migration",
+                        3,
+                        (host, workers) ->
+                                MigrationController.register(host.manager(), config(host), launcher(host), workers))
+                .controller(
+                        "evacuation",
+                        3,
+                        (host, workers) -> EvacuationController.register(host.manager(), config(host), workers))
+                .controller("disruption-budget", 3, (host, workers) -> LegacyBudgets.register(host.manager(), workers))
+                .controller("node", 3, (host, workers) -> NodeController.register(host.manager(), workers));
     }
 
     /** Existing Deployments pass these, and expect these defaults. */
@@ -80,6 +98,7 @@ public final class VirtController {
 
     private static void shapeCaches(Host host) {
         LauncherPod.configureCache(host.manager());
+        GuestNode.configureCache(host.manager());
         host.manager().configureCache(KubeVirt.KIND, options -> options.inNamespace(host.ownNamespace()));
     }
 
