@@ -131,8 +131,9 @@ public final class VolumeController {
         if (step instanceof Step.EditVolume edit) {
             return context.updateMetadata(DataVolume.KIND.raw(), scene.stored(), stored -> edit.metadata());
         }
-        if (step instanceof Step.CreateClaim && scene.volume().phase() == Phase.SUCCEEDED) {
-            // The old claim was deleted. Nobody may find the empty new one under a volume that still says Succeeded.
+        if (step instanceof Step.CreateClaim && hadClaim(scene.volume())) {
+            // The old claim was deleted. Nobody may find the empty new one under a volume that says Succeeded, and this
+            // write also turns away a deposed leader's late report on the old one.
             return context.setStatus(
                     VolumeStatus.held(scene.volume(), new Hold(CdiReasons.NOT_FOUND, "No PVC found"), scene.now()));
         }
@@ -154,6 +155,11 @@ public final class VolumeController {
             context.delete(Pod.KIND, delete.pod());
         }
         return scene.stored();
+    }
+
+    private static boolean hadClaim(DataVolume volume) {
+        return volume.phase() == Phase.SUCCEEDED
+                || (volume.status() != null && volume.status().claimName() != null);
     }
 
     private static String reasonOf(Step step, RefusedException refusal) {
@@ -184,12 +190,7 @@ public final class VolumeController {
     private Result follow(VolumeScene scene, Claim claim, Context<JsonObject> context) {
         releasePods(context);
         // The claim controller is about to report on a claim that has just been bound, and one write then covers both.
-        if (claim.isBound()
-                && claim.isUnfinished()
-                && !claim.metadata().isDeleting()
-                && !claim.has(RUNNING_CONDITION)
-                && !claim.has(POD_PHASE)
-                && scene.volume().phase() == Phase.PENDING) {
+        if (scene.volume().phase() == Phase.PENDING && isAboutToBeReported(claim)) {
             return Result.waiting();
         }
         ObjectKey key = context.key();
@@ -202,6 +203,14 @@ public final class VolumeController {
         return phase == Phase.IMPORT_IN_PROGRESS || phase == Phase.CLONE_IN_PROGRESS
                 ? Result.after(POLL)
                 : Result.done();
+    }
+
+    private static boolean isAboutToBeReported(Claim claim) {
+        return claim.isBound()
+                && claim.isUnfinished()
+                && !claim.metadata().isDeleting()
+                && !claim.has(RUNNING_CONDITION)
+                && !claim.has(POD_PHASE);
     }
 
     private static Optional<Progress.Meter> meterOf(Claim claim, Caches caches) {

@@ -1,0 +1,146 @@
+package io.windlass.cdi;
+
+import static io.windlass.cdi.World.INSTALLATION;
+import static io.windlass.cdi.World.KEYS;
+import static io.windlass.cdi.World.QCOW;
+import static io.windlass.cdi.World.SNAPSHOT_CLASS;
+import static io.windlass.cdi.World.claims;
+import static io.windlass.cdi.World.cloneOf;
+import static io.windlass.cdi.World.key;
+import static io.windlass.cdi.World.sign;
+import static io.windlass.cdi.World.storage;
+import static io.windlass.cdi.World.volumeOf;
+import static io.windlass.kubevirt.cdi.CdiAnnotations.CLONE_TOKEN;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.windlass.cdi.cluster.Claim;
+import io.windlass.cdi.cluster.CloneSource;
+import io.windlass.cdi.cluster.CloneType;
+import io.windlass.cdi.cluster.Pod;
+import io.windlass.client.Selection;
+import io.windlass.controller.Manager;
+import io.windlass.json.Yaml;
+import io.windlass.kubevirt.cdi.CdiCrds;
+import io.windlass.kubevirt.cdi.DataVolume;
+import io.windlass.kubevirt.cdi.DataVolume.Phase;
+import io.windlass.kubevirt.cdi.VolumeSnapshot;
+import io.windlass.resource.Metadata;
+import io.windlass.testkit.controlplane.Account;
+import io.windlass.testkit.controlplane.ChildProcess;
+import io.windlass.testkit.controlplane.ControlPlane;
+import io.windlass.testkit.controlplane.ControlPlaneExtension;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The jar, under its own account, against a real API server, binder and garbage collector. */
+class CdiControllerIT {
+    private static final Duration LIMIT = Duration.ofSeconds(180);
+
+    @RegisterExtension
+    static final ControlPlaneExtension cluster = ControlPlaneExtension.dedicated()
+            .withCrds(Stream.concat(CdiCrds.all().stream(), CdiCrds.snapshots().stream())
+                    .toList())
+            .withManagers();
+
+    @TempDir
+    Path folder;
+
+    private final StandInStorage storage = new StandInStorage();
+
+    @Test
+    void itImportsUploadsAndClonesWithNothingRefused() throws IOException {
+        ControlPlane plane = cluster.plane();
+        plane.apply("cdi", Yaml.objects(Files.readString(Path.of("deploy/rbac.yaml"))));
+        plane.apply("cdi", Yaml.objects(INSTALLATION + "---\n" + SNAPSHOT_CLASS));
+        Account account = plane.serviceAccount("cdi", "cdi-sa");
+        String source = plane.newNamespace() + "/golden";
+        String here = cluster.namespace() + "/";
+        StandInKubelet kubelet = new StandInKubelet(storage);
+
+        try (Manager standIns = Manager.builder(cluster.connection()).build();
+                ChildProcess daemon = start(account, List.of())) {
+            storage.register(standIns);
+            kubelet.register(standIns);
+            standIns.start();
+            daemon.awaitReady(LIMIT, () -> Files.exists(folder.resolve("ready")));
+            create(source, QCOW + storage("snap"), Map.of());
+            create(here + "up.load", "source: {upload: {}}" + storage("local"), Map.of());
+            create(here + "copy", cloneOf(source) + ", storage: {}", token(source, here + "copy"));
+            create(here + "smart", cloneOf(source) + storage("snap"), token(source, here + "smart"));
+            create(here + "vmware", "source: {vddk: {url: u}}" + storage("local"), Map.of());
+
+            awaitFilled(here + "up.load", "uploaded");
+            for (String name : List.of(source, here + "copy", here + "smart")) {
+                awaitFilled(name, "http://images.test/disk.qcow2");
+            }
+            assertThat(cluster.client()
+                            .get(Claim.KIND, key(here + "smart"))
+                            .orElseThrow()
+                            .cloneType())
+                    .isEqualTo(CloneType.SNAPSHOT);
+            await().atMost(LIMIT)
+                    .untilAsserted(() -> assertThat(Stream.of(Pod.KIND, Claim.KIND, VolumeSnapshot.KIND)
+                                    .flatMap(kind -> cluster.client().list(kind.raw(), Selection.ALL).stream())
+                                    .map(object -> Metadata.of(object).name()))
+                            .containsExactlyInAnyOrder("golden", "up.load", "copy", "smart"));
+            assertThat(plane.audit().by(account).refusals()).isEmpty();
+            assertThat(daemon.output()).doesNotContain("eyJ", "PRIVATE KEY", "ERROR");
+        }
+
+        try (ChildProcess check = start(account, List.of("check"))) {
+            assertThat(check.awaitExit(LIMIT)).isEqualTo(1);
+            assertThat(check.output()).contains("vmware", "spec.source.vddk").doesNotContain("golden");
+        }
+    }
+
+    private ChildProcess start(Account account, List<String> subcommand) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-jar",
+                "target/cdi-controller.jar"));
+        command.addAll(subcommand);
+        command.addAll(List.of("-kubeconfig", account.kubeconfig().toString()));
+        if (subcommand.isEmpty()) {
+            command.addAll(KeyFiles.in(folder).flags());
+            command.addAll(List.of(
+                    "--listen=127.0.0.1",
+                    "--port=0",
+                    "--ready-file=" + folder.resolve("ready"),
+                    "--leader-elect-lease-duration=90s",
+                    "--leader-elect-renew-deadline=60s"));
+        }
+        ProcessBuilder process = new ProcessBuilder(command);
+        process.environment().putAll(KeyFiles.ENVIRONMENT);
+        return ChildProcess.start(process, folder.resolve("log" + subcommand.size()));
+    }
+
+    private static Map<String, String> token(String source, String target) {
+        return Map.of(CLONE_TOKEN, sign(claims(CloneSource.claim(key(source)), key(target), Instant.now()), KEYS));
+    }
+
+    private static void create(String name, String spec, Map<String, String> annotations) {
+        cluster.client().create(DataVolume.KIND.raw(), volumeOf(name, spec, annotations));
+    }
+
+    private void awaitFilled(String name, String contents) {
+        await().atMost(LIMIT).pollInterval(Duration.ofMillis(500)).untilAsserted(() -> {
+            DataVolume volume = cluster.client().get(DataVolume.KIND, key(name)).orElseThrow();
+            assertThat(volume.phase()).as("%s: %s", name, volume.conditions()).isEqualTo(Phase.SUCCEEDED);
+        });
+        assertThat(storage.contentsOf(
+                        cluster.client().get(Claim.KIND, key(name)).orElseThrow()))
+                .isEqualTo(contents);
+    }
+}

@@ -1,0 +1,157 @@
+package io.windlass.cdi;
+
+import io.windlass.cdi.cluster.Claim;
+import io.windlass.cdi.cluster.HelperNames;
+import io.windlass.cdi.cluster.HelperPod;
+import io.windlass.cdi.cluster.Pod;
+import io.windlass.cdi.cluster.PodState;
+import io.windlass.controller.Caches;
+import io.windlass.controller.Context;
+import io.windlass.controller.Manager;
+import io.windlass.controller.Result;
+import io.windlass.json.JsonArray;
+import io.windlass.json.JsonObject;
+import io.windlass.resource.Kinds;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A stand-in for the kubelet and for what runs in CDI's helper pods. Each change of state takes a second. */
+final class StandInKubelet {
+    static final Result LATER = Result.after(Duration.ofSeconds(1));
+    static final String NOT_FOUND =
+            "Unable to connect to http data source: expected status code 200, got 404. Status: 404 Not Found";
+    static final String IMAGE_SIZE = "33554432";
+
+    /** The UIDs of the claims for which a helper has reported success. */
+    final Set<String> reported = ConcurrentHashMap.newKeySet();
+
+    /** The components whose pods run for ever. */
+    final Set<String> stalled = ConcurrentHashMap.newKeySet();
+
+    /** How often each importer exits with 1 before it works. */
+    volatile int failures;
+
+    volatile boolean uploading = true;
+
+    private final StandInStorage storage;
+    private final Map<String, Instant> lastChange = new ConcurrentHashMap<>();
+
+    StandInKubelet(StandInStorage storage) {
+        this.storage = storage;
+    }
+
+    void register(Manager manager) {
+        manager.controller(Pod.KIND)
+                .named("stand-in-kubelet")
+                .reads(Claim.KIND)
+                .reads(Kinds.SECRET)
+                .reconcile(this::run);
+    }
+
+    private Result run(Pod pod, Context<Pod> context) {
+        if (pod.component().isEmpty() || pod.isFinished()) {
+            return Result.done();
+        }
+        Instant since = lastChange.computeIfAbsent(pod.metadata().uid(), uid -> context.now());
+        if (context.now().isBefore(since.plusSeconds(1))) {
+            return LATER;
+        }
+        if (pod.phase().equals(Pod.PENDING)) {
+            if (canStart(pod, context)) {
+                set(pod, context, Pod.RUNNING, 0, "{running: {}}");
+            }
+        } else if (!stalled.contains(pod.component())) {
+            work(pod, context);
+        }
+        return LATER;
+    }
+
+    private static boolean canStart(Pod pod, Caches caches) {
+        boolean needsSecret =
+                List.of(HelperNames.UPLOAD_SERVER, HelperNames.CLONE_SOURCE).contains(pod.component());
+        return pod.claims().stream()
+                        .allMatch(key -> caches.get(Claim.KIND, key)
+                                .filter(claim ->
+                                        claim.isBound() && !claim.metadata().isDeleting())
+                                .isPresent())
+                && (!needsSecret
+                        || caches.get(Kinds.SECRET.raw(), pod.metadata().key()).isPresent());
+    }
+
+    private void work(Pod pod, Context<Pod> context) {
+        switch (pod.component()) {
+            case HelperNames.IMPORTER -> importDisk(pod, context);
+            case HelperNames.UPLOAD_SERVER -> receive(pod, context);
+            case HelperNames.CLONE_SOURCE -> exit(pod, context, "Clone Complete");
+            case HelperNames.SIZE_DETECTION -> exit(pod, context, IMAGE_SIZE);
+            default -> exit(pod, context, "");
+        }
+    }
+
+    private void importDisk(Pod pod, Context<Pod> context) {
+        String url = World.env(pod.json()).getOrDefault("IMPORTER_ENDPOINT", "");
+        PodState state = new PodState(pod);
+        if (state.hold(Optional.empty()).isPresent()) {
+            set(pod, context, Pod.RUNNING, state.restarts() + 1, "{running: {}}");
+        } else if (state.restarts() < failures) {
+            set(
+                    pod,
+                    context,
+                    Pod.RUNNING,
+                    state.restarts(),
+                    "{terminated: {exitCode: 1, reason: Error, message: '" + NOT_FOUND + "'}}");
+        } else if (url.endsWith(".qcow2") && !pod.hasVolume(HelperPod.SCRATCH_VOLUME)) {
+            exit(pod, context, "{\"scratchSpaceRequired\":true,\"message\":\"Import Complete\"}");
+        } else {
+            fill(pod, context, url.isEmpty() ? "blank" : url, "Import Complete");
+        }
+    }
+
+    private void receive(Pod pod, Context<Pod> context) {
+        if (pod.hasVolume(HelperPod.SCRATCH_VOLUME)) {
+            if (uploading) {
+                fill(pod, context, "uploaded", "Upload Complete");
+            }
+            return;
+        }
+        String sender = pod.metadata().controller().orElseThrow().uid() + "-source-pod";
+        context.list(Pod.KIND).stream()
+                .filter(other -> other.name().equals(sender) && other.phase().equals(Pod.SUCCEEDED))
+                .flatMap(other -> context.get(Claim.KIND, other.claims().get(0)).stream())
+                .findFirst()
+                .ifPresent(source -> fill(pod, context, storage.contentsOf(source), "Clone Complete"));
+    }
+
+    private void fill(Pod pod, Context<Pod> context, String contents, String message) {
+        context.get(Claim.KIND, pod.claims().get(0)).filter(Claim::isBound).ifPresent(claim -> {
+            storage.disks.put(claim.spec().volumeName(), contents);
+            reported.add(claim.uid());
+            exit(pod, context, "{\"message\":\"" + message + "\"}");
+        });
+    }
+
+    private void exit(Pod pod, Context<Pod> context, String message) {
+        String ending = "{terminated: {exitCode: 0, reason: Completed, finishedAt: '%s', message: '%s'}}"
+                .formatted(context.now().truncatedTo(ChronoUnit.SECONDS), message);
+        set(pod, context, Pod.SUCCEEDED, new PodState(pod).restarts(), ending);
+    }
+
+    private void set(Pod pod, Context<Pod> context, String phase, int restarts, String state) {
+        context.update(stored ->
+                new Pod(stored.json().edit("status", status -> with(status, pod, phase, restarts, state))));
+        lastChange.put(pod.metadata().uid(), context.now());
+    }
+
+    static JsonObject with(JsonObject status, Pod pod, String phase, int restarts, String state) {
+        JsonObject container = World.yaml(
+                "{name: %s, image: i, imageID: i, ready: %s, restartCount: %d, state: %s}",
+                pod.component(), state.contains("running"), restarts, state);
+        return status.with("phase", phase).with("containerStatuses", JsonArray.of(container));
+    }
+}

@@ -1,0 +1,359 @@
+package io.windlass.cdi;
+
+import static io.windlass.kubevirt.cdi.CdiAnnotations.CLONE_TOKEN;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.errorprone.annotations.FormatMethod;
+import io.windlass.cdi.claim.Certifier;
+import io.windlass.cdi.cluster.Claim;
+import io.windlass.cdi.cluster.CloneSource;
+import io.windlass.cdi.cluster.Pod;
+import io.windlass.cdi.cluster.Settings;
+import io.windlass.cdi.token.CloneTokens;
+import io.windlass.controller.Manager;
+import io.windlass.daemon.certificates.KeyType;
+import io.windlass.events.Event;
+import io.windlass.json.JsonObject;
+import io.windlass.json.Yaml;
+import io.windlass.kubevirt.cdi.Cdi;
+import io.windlass.kubevirt.cdi.CdiCondition;
+import io.windlass.kubevirt.cdi.CdiConfig;
+import io.windlass.kubevirt.cdi.CdiFinalizers;
+import io.windlass.kubevirt.cdi.ClaimSpec;
+import io.windlass.kubevirt.cdi.DataSource;
+import io.windlass.kubevirt.cdi.DataVolume;
+import io.windlass.kubevirt.cdi.DataVolume.Phase;
+import io.windlass.kubevirt.cdi.StorageProfile;
+import io.windlass.kubevirt.cdi.VolumeSnapshot;
+import io.windlass.kubevirt.cdi.VolumeSnapshotClass;
+import io.windlass.kubevirt.cdi.VolumeSnapshotContent;
+import io.windlass.resource.Kind;
+import io.windlass.resource.Kinds;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.ObjectKey;
+import io.windlass.testkit.fake.FakeCluster;
+import java.security.KeyPair;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jose4j.jws.JsonWebSignature;
+import org.jose4j.lang.JoseException;
+
+/** A fake cluster with CDI installed, four storage classes, and stand-ins for all that is not the controller. */
+final class World {
+    static final KeyPair KEYS = KeyType.RSA_2048.generate(new SecureRandom());
+    static final String SIZE = "resources: {requests: {storage: 1Gi}}";
+    static final String RAW = "source: {http: {url: 'http://images.test/disk.raw'}}";
+    static final String QCOW = "source: {http: {url: 'http://images.test/disk.qcow2'}}";
+    static final String GOLDEN = "golden image";
+
+    static final Settings SETTINGS = new Settings(
+            "cdi",
+            new Settings.Images(
+                    "localhost/cdi-importer:v1.66.0",
+                    "localhost/cdi-cloner:v1.66.0",
+                    "localhost/cdi-uploadserver:v1.66.0",
+                    "Never"),
+            new Settings.Uploads(
+                    "cdi-uploadproxy", "cdi-uploadserver-signer-bundle", "cdi-uploadserver-client-signer-bundle"),
+            1,
+            "",
+            "");
+
+    static final String INSTALLATION = """
+            apiVersion: cdi.kubevirt.io/v1beta1
+            kind: CDI
+            metadata: {name: cdi, annotations: {cdi.kubevirt.io/configAuthority: ""}}
+            spec:
+              config: {featureGates: [HonorWaitForFirstConsumer]}
+              workload: {nodeSelector: {kubernetes.io/os: linux}}
+            ---
+            {apiVersion: v1, kind: ConfigMap, metadata: {name: cdi-uploadserver-signer-bundle, namespace: cdi}, data: {ca-bundle.crt: servers}}
+            ---
+            {apiVersion: v1, kind: ConfigMap, metadata: {name: cdi-uploadserver-client-signer-bundle, namespace: cdi}, data: {ca-bundle.crt: clients}}
+            ---
+            apiVersion: storage.k8s.io/v1
+            kind: StorageClass
+            metadata: {name: local, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}
+            provisioner: directpv-min-io
+            ---
+            {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: local-wait}, provisioner: directpv-min-io, volumeBindingMode: WaitForFirstConsumer}
+            ---
+            {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: snap}, provisioner: efs.csi.aws.com, allowVolumeExpansion: true}
+            ---
+            {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: ceph}, provisioner: cephfs.csi.ceph.com}
+            ---
+            {apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: efs.csi.aws.com}, spec: {}}
+            ---
+            {apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: cephfs.csi.ceph.com}, spec: {}}
+            """;
+
+    static final String SNAPSHOT_CLASS =
+            "{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotClass, metadata: {name: efs}, driver: efs.csi.aws.com}";
+
+    final FakeCluster cluster;
+    final StandInStorage storage = new StandInStorage();
+    final StandInKubelet kubelet = new StandInKubelet(storage);
+    final List<Certifier.Request> certified = new ArrayList<>();
+    OptionalDouble percent = OptionalDouble.empty();
+
+    World(FakeCluster cluster) {
+        this.cluster =
+                cluster.register(DataVolume.KIND, DataSource.KIND, CdiConfig.KIND, StorageProfile.KIND, Cdi.KIND);
+        cluster.load(INSTALLATION);
+        cluster.admit(
+                Claim.KIND,
+                review -> review.isCreation()
+                        ? review.object()
+                                .with(
+                                        "metadata",
+                                        Metadata.of(review.object())
+                                                .withFinalizer(StandInStorage.PROTECTION)
+                                                .json())
+                        : review.object());
+    }
+
+    /** Returns a world in which the controller and the stand-ins run. */
+    static World running() {
+        World world = new World(new FakeCluster()).withSnapshots();
+        world.start();
+        return world;
+    }
+
+    @CanIgnoreReturnValue
+    World withSnapshots() {
+        cluster.register(VolumeSnapshot.KIND, VolumeSnapshotClass.KIND, VolumeSnapshotContent.KIND)
+                .load(SNAPSHOT_CLASS);
+        return this;
+    }
+
+    @CanIgnoreReturnValue
+    Manager start() {
+        Manager standIns = Manager.builder(cluster.connect("stand-in"))
+                .scheduler(cluster.scheduler())
+                .build();
+        standIns(standIns);
+        standIns.start();
+        return cluster.start(this::controllers);
+    }
+
+    void standIns(Manager manager) {
+        storage.register(manager);
+        kubelet.register(manager);
+    }
+
+    void controllers(Manager manager) {
+        Certifier certifier = (request, now) -> {
+            certified.add(request);
+            return new Certifier.Issued("certificate", "key");
+        };
+        Controllers controllers = new Controllers(
+                SETTINGS, new CloneTokens(KEYS::getPublic, KEYS::getPrivate), certifier, (meter, onChange) -> percent);
+        controllers.shapeCaches(manager);
+        controllers.volumes(manager, 2);
+        controllers.claims(manager, 2);
+        controllers.catalogue(manager, 1);
+    }
+
+    void run(int seconds) {
+        cluster.advance(Duration.ofSeconds(seconds));
+    }
+
+    @FormatMethod
+    static JsonObject yaml(String format, Object... arguments) {
+        return Yaml.objects(format.formatted(arguments)).get(0);
+    }
+
+    static ObjectKey key(String name) {
+        return name.contains("/") ? ObjectKey.parse(name) : ObjectKey.of("default", name);
+    }
+
+    static JsonObject volumeOf(String name, String spec, Map<String, String> annotations) {
+        Metadata metadata =
+                Metadata.named(key(name).namespace(), key(name).name()).withAnnotations(new TreeMap<>(annotations));
+        return JsonObject.EMPTY.with("metadata", metadata.json()).with("spec", yaml("{%s}", spec));
+    }
+
+    void create(String name, String spec) {
+        create(name, spec, Map.of());
+    }
+
+    void create(String name, String spec, Map<String, String> annotations) {
+        cluster.client().create(DataVolume.KIND.raw(), volumeOf(name, spec, annotations));
+    }
+
+    static String storage(String storageClass) {
+        return ", storage: {storageClassName: " + storageClass + ", " + SIZE + "}";
+    }
+
+    static String cloneOf(String source) {
+        return "source: {pvc: {namespace: " + key(source).namespace() + ", name: "
+                + key(source).name() + "}}";
+    }
+
+    /** Puts a bound claim that holds a disk of 1Gi. */
+    void golden(String name, String storageClass) {
+        String volume = "pv-" + key(name).name();
+        cluster.put(Claim.KIND.raw(), yaml("""
+                metadata: {namespace: %s, name: %s, annotations: {cdi.kubevirt.io/storage.contentType: kubevirt}}
+                spec: {accessModes: [ReadWriteOnce], storageClassName: %s, volumeName: %s, resources: {requests: {storage: "1138166334"}}}
+                status: {phase: Bound, capacity: {storage: "1138166334"}}""", key(name).namespace(), key(name).name(), storageClass, volume));
+        storage.disks.put(volume, GOLDEN);
+    }
+
+    void handWritten(String name, Map<String, String> annotations) {
+        ClaimSpec spec = new ClaimSpec(
+                yaml("{accessModes: [ReadWriteOnce], storageClassName: local, resources: {requests: {storage: 2Gi}}}"));
+        cluster.client()
+                .create(Claim.KIND, Claim.of(Metadata.named("default", name).withAnnotations(annotations), spec));
+    }
+
+    /** Puts a user's running pod that mounts the claim. */
+    void user(String name, String claim, boolean readOnly) {
+        cluster.put(
+                Pod.KIND.raw(),
+                yaml("""
+                metadata: {namespace: %s, name: %s}
+                spec:
+                  volumes: [{name: v, persistentVolumeClaim: {claimName: %s}}]
+                  containers: [{name: c, volumeMounts: [{name: v, mountPath: /v, readOnly: %s}]}]
+                status: {phase: Running}""", key(claim).namespace(), name, key(claim).name(), readOnly));
+    }
+
+    /** Returns the annotation that CDI's API server would add now. */
+    Map<String, String> token(CloneSource source, String target) {
+        return Map.of(
+                CLONE_TOKEN,
+                sign(claims(source, key(target), cluster.scheduler().now()), KEYS));
+    }
+
+    static JsonObject claims(CloneSource source, ObjectKey target, Instant now) {
+        return yaml(
+                """
+                {iss: cdi-apiserver, nbf: %d, exp: %d, operation: Clone, namespace: %s, name: %s, resource: {resource: %s},
+                 params: {targetNamespace: %s, targetName: %s}}""",
+                now.getEpochSecond(),
+                now.getEpochSecond() + 300,
+                source.key().namespace(),
+                source.key().name(),
+                source.resource(),
+                target.namespace(),
+                target.name());
+    }
+
+    static String sign(JsonObject claims, KeyPair keys) {
+        JsonWebSignature signature = new JsonWebSignature();
+        signature.setAlgorithmHeaderValue("PS256");
+        signature.setKey(keys.getPrivate());
+        signature.setPayload(claims.toString());
+        try {
+            return signature.getCompactSerialization();
+        } catch (JoseException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    void configure(String config) {
+        cluster.client()
+                .update(
+                        Cdi.KIND.raw(),
+                        ObjectKey.named("cdi"),
+                        cdi -> cdi.edit("spec", spec -> spec.with("config", yaml("{%s}", config))));
+    }
+
+    void setPod(String name, String phase, String state) {
+        cluster.client()
+                .update(
+                        Pod.KIND,
+                        key(name),
+                        pod -> new Pod(pod.json()
+                                .edit("status", status -> StandInKubelet.with(status, pod, phase, 0, state))));
+    }
+
+    DataVolume volume(String name) {
+        return cluster.get(DataVolume.KIND, key(name));
+    }
+
+    Phase phase(String name) {
+        return volume(name).phase();
+    }
+
+    Claim claim(String name) {
+        return cluster.get(Claim.KIND, key(name));
+    }
+
+    String contents(String name) {
+        return storage.contentsOf(claim(name));
+    }
+
+    /** Returns a condition as {@code reason: message}. */
+    String condition(String name, String type) {
+        CdiCondition condition = volume(name).condition(type).orElseThrow();
+        return condition.reason() + ": " + condition.message();
+    }
+
+    List<String> warnings() {
+        return cluster.events().stream()
+                .filter(event -> event.type() == Event.Type.WARNING)
+                .map(Event::reason)
+                .toList();
+    }
+
+    /** Returns each phase that the volume has been in, in order. */
+    List<Phase> phases(String name) {
+        return history(name).stream()
+                .map(DataVolume::phase)
+                .filter(phase -> phase != Phase.UNSET)
+                .distinct()
+                .toList();
+    }
+
+    List<DataVolume> history(String name) {
+        return cluster.writes().stream()
+                .filter(write -> write.key().equals(key(name)))
+                .flatMap(write -> write.after(DataVolume.KIND).stream())
+                .toList();
+    }
+
+    /** Returns what the controller has made of this kind, as it was first stored. */
+    List<JsonObject> made(Kind<?> kind) {
+        return cluster.writesBy(FakeCluster.MANAGER).stream()
+                .filter(write -> write.before().isEmpty())
+                .flatMap(write -> write.after(kind.raw()).stream())
+                .toList();
+    }
+
+    /** Returns the pods, claims, snapshots, services and secrets that exist, and the finalizers of CDI's on them. */
+    List<String> remains() {
+        return Stream.of(Pod.KIND, Claim.KIND, VolumeSnapshot.KIND, Kinds.SERVICE, Kinds.SECRET)
+                .flatMap(kind -> cluster.list(kind.raw()).stream())
+                .map(object -> object.string("kind") + " " + ObjectKey.of(object)
+                        + (Metadata.of(object).finalizers().contains(CdiFinalizers.CLONE_SOURCE)
+                                ? " with finalizer"
+                                : ""))
+                .map(line -> line.replace("PersistentVolumeClaim ", "").replace("default/", ""))
+                .toList();
+    }
+
+    static Map<String, String> env(JsonObject pod) {
+        Map<String, String> variables = new TreeMap<>();
+        for (JsonObject variable : pod.object("spec")
+                .array("containers")
+                .objects()
+                .get(0)
+                .array("env")
+                .objects()) {
+            JsonObject secret = variable.object("valueFrom", "secretKeyRef");
+            variables.put(
+                    variable.string("name"),
+                    secret.isEmpty() ? variable.string("value") : secret.string("name") + "/" + secret.string("key"));
+        }
+        return variables;
+    }
+}
