@@ -45,7 +45,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The jar, under its own account, against a real API server, binder and garbage collector. */
 class CdiControllerIT {
-    private static final Duration LIMIT = Duration.ofSeconds(180);
+    private static final Duration LIMIT = Duration.ofMinutes(3);
 
     @RegisterExtension
     static final ControlPlaneExtension cluster = ControlPlaneExtension.dedicated()

@@ -17,7 +17,6 @@ import io.windlass.resource.ObjectKey;
 import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.testkit.simulation.Scenario;
 import io.windlass.testkit.simulation.Simulation;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,10 +43,7 @@ class SimulationTest {
 
     @Test
     void aVolumeSucceedsOnlyWholeAndLeavesNothingBehind() {
-        Simulation.of(SimulationTest::describe)
-                .seeds(30)
-                .quietFor(Duration.ofSeconds(40))
-                .run();
+        Simulation.of(SimulationTest::describe).seeds(30).run();
     }
 
     private static void describe(Scenario scenario) {

@@ -120,8 +120,8 @@ final class StandInStorage {
     }
 
     private static Result bind(Claim claim, String volume, Context<Claim> context) {
+        context.update(stored -> new Claim(stored.json().edit("spec", spec -> spec.with("volumeName", volume))));
         context.update(stored -> new Claim(stored.json()
-                .edit("spec", spec -> spec.with("volumeName", volume))
                 .with("status", World.yaml("{phase: Bound, capacity: {storage: \"%s\"}}", claim.request()))));
         return Result.done();
     }

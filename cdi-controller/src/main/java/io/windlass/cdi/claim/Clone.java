@@ -4,7 +4,6 @@ import static io.windlass.kubevirt.cdi.CdiAnnotations.CLONE_REQUEST;
 
 import io.windlass.cdi.cluster.Claim;
 import io.windlass.cdi.cluster.CloneSource;
-import io.windlass.cdi.cluster.CloneType;
 import io.windlass.cdi.cluster.HeldException;
 import io.windlass.cdi.token.CloneTokens;
 import io.windlass.kubevirt.cdi.CdiReasons;
@@ -28,7 +27,7 @@ final class Clone {
         if (source.equals(CloneSource.claim(target.key()))) {
             throw new HeldException(CdiReasons.INVALID_REQUEST, "A PVC cannot be cloned from itself");
         }
-        boolean smart = target.cloneType() != CloneType.COPY && target.namesPopulator();
+        boolean smart = target.isClonedByStorage();
         Optional<Plan> ending = smart ? SmartClone.ending(scene) : CopyClone.ending(scene);
         if (ending.isPresent()) {
             return ending.get();

@@ -137,6 +137,11 @@ public record Claim(JsonObject json) implements JsonView {
         return CloneType.of(annotation(CLONE_TYPE)).orElse(CloneType.COPY);
     }
 
+    /** Returns whether it is to be handed a volume that the storage has cloned, and not be copied into. */
+    public boolean isClonedByStorage() {
+        return fill() == Fill.CLONE && cloneType() != CloneType.COPY && namesPopulator();
+    }
+
     /** Returns whether it names one of CDI's populators, which keeps provisioners from giving it a volume. */
     public boolean namesPopulator() {
         return spec().json().object("dataSourceRef").string("apiGroup").endsWith("cdi.kubevirt.io");

@@ -6,8 +6,6 @@ import static io.windlass.kubevirt.cdi.CdiAnnotations.POD_READY;
 
 import io.windlass.cdi.cluster.Claim;
 import io.windlass.cdi.cluster.CloneStage;
-import io.windlass.cdi.cluster.CloneType;
-import io.windlass.cdi.cluster.Fill;
 import io.windlass.cdi.cluster.Pod;
 import io.windlass.kubevirt.cdi.DataVolume.Phase;
 
@@ -23,7 +21,7 @@ final class VolumePhases {
         if (claim.isWhole()) {
             return Phase.SUCCEEDED;
         }
-        if (claim.fill() == Fill.CLONE && claim.cloneType() != CloneType.COPY) {
+        if (claim.isClonedByStorage()) {
             return ofStage(CloneStage.of(claim), awaitsConsumer);
         }
         if (!claim.isBound()) {
