@@ -39,7 +39,7 @@ final class Watches {
         Watch watch = new Watch(request, new Query(request, trim), listener);
         long from = ApiServer.number(request, "resourceVersion");
         long seconds = ApiServer.number(request, "timeoutSeconds");
-        watch.told = from;
+        watch.told = storage.version();
         watch.signal(listener::opened);
         if (from != 0 && !storage.remembers(from)) {
             watch.end(Refusals.expired(request, "too old resource version: " + from));

@@ -38,9 +38,4 @@ class FakeServerContractTest implements WriteContract, PatchContract, DeletionCo
     public void compact() {
         cluster.expireWatches();
     }
-
-    @Override
-    public boolean admitsPods() {
-        return true;
-    }
 }

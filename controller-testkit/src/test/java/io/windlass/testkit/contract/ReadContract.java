@@ -28,6 +28,12 @@ interface ReadContract extends Server {
     final class Heard implements WatchListener {
         final List<String> lines = new CopyOnWriteArrayList<>();
         final List<JsonObject> objects = new CopyOnWriteArrayList<>();
+        volatile boolean opened;
+
+        @Override
+        public void opened() {
+            opened = true;
+        }
 
         @Override
         public void event(WatchEvent event) {
@@ -145,15 +151,16 @@ interface ReadContract extends Server {
     @Test
     default void aWatchThatHasFallenBehindGetsABookmarkBeforeItsTimeIsUp() {
         String version = Metadata.of(create(GADGETS, "a", "{}")).resourceVersion();
-        create(GADGETS, "unselected", "{}");
         Heard heard = new Heard();
         client().watch(
                         GADGETS,
                         Selection.in(namespace()).where("metadata.name", "a"),
                         Trim.NOTHING,
                         version,
-                        Duration.ofSeconds(5),
+                        Duration.ofSeconds(8),
                         heard);
+        eventually(() -> heard.opened);
+        create(GADGETS, "unselected", "{}");
         eventually(() -> heard.lines.contains("end"));
         assertThat(heard.lines).startsWith("BOOKMARK").containsOnly("BOOKMARK", "end");
     }

@@ -3,7 +3,6 @@ package io.windlass.testkit.contract;
 import static org.awaitility.Awaitility.await;
 
 import io.windlass.client.Client;
-import io.windlass.resource.Kinds;
 import io.windlass.testkit.controlplane.ControlPlane;
 import io.windlass.testkit.controlplane.ControlPlaneExtension;
 import java.time.Duration;
@@ -37,10 +36,5 @@ class RealServerContractTest implements WriteContract, PatchContract, DeletionCo
     @Override
     public void compact() {
         cluster.plane().compact();
-    }
-
-    @Override
-    public boolean admitsPods() {
-        return exists(Kinds.SERVICE_ACCOUNT.raw(), "default");
     }
 }

@@ -86,12 +86,9 @@ interface Server {
     /** Creates a pod that no scheduler touches. */
     @CanIgnoreReturnValue
     default JsonObject createPod(String name, String node) {
-        eventually(this::admitsPods);
         return create(
                 PODS, name, "spec: {schedulerName: none, nodeName: '" + node + "', containers: [{name: a, image: a}]}");
     }
-
-    boolean admitsPods();
 
     default JsonObject deployment(String containers) {
         return object("web", """

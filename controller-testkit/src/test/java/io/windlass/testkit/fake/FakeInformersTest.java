@@ -8,10 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.windlass.controller.Attempt;
+import io.windlass.controller.Manager;
 import io.windlass.controller.Result;
 import io.windlass.events.Event;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.mockito.Mockito;
 
 class FakeInformersTest {
     private final FakeInformers informers = FakeInformers.of(Mirror::declare);
@@ -90,5 +92,21 @@ class FakeInformersTest {
         assertThatThrownBy(() -> both.reconcile(KEY)).hasMessageContaining("[configmap-controller, secret-controller]");
         both.reconcile("configmap-controller", KEY);
         assertThat(both.reconcile(COPIES, KEY).result()).isEqualTo(Result.waiting());
+    }
+
+    @Test
+    void aMockCanStandForWhatIsOutsideTheCluster() {
+        Runnable backup = Mockito.mock(Runnable.class);
+        FakeInformers withMock = FakeInformers.of(manager -> declareBackups(manager, backup));
+        withMock.load(SOURCE);
+        withMock.reconcile(KEY);
+        Mockito.verify(backup).run();
+    }
+
+    private static void declareBackups(Manager manager, Runnable service) {
+        manager.controller(SOURCES).reconcile((source, context) -> {
+            service.run();
+            return Result.done();
+        });
     }
 }
