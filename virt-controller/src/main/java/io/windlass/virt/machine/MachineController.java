@@ -21,6 +21,7 @@ import io.windlass.resource.Kind;
 import io.windlass.resource.ObjectKey;
 import io.windlass.virt.config.ConfigSource;
 import io.windlass.virt.pods.SyncedKeys;
+import io.windlass.virt.status.Owners;
 import io.windlass.virt.status.Problem;
 import io.windlass.virt.storage.Backing;
 import io.windlass.virt.support.VirtSupport;
@@ -75,6 +76,10 @@ public final class MachineController {
         }
         seen = machine.metadata().isDeleting() ? seen : prepare(seen, context);
         Move move = Move.decide(seen);
+        if (wouldCreate(move, seen, context)
+                && !Owners.stillAsks(VirtualMachine.KIND, seen.machine().metadata(), context)) {
+            return Result.retry();
+        }
         Optional<Problem> problem = act(move, seen, context);
         report(seen, problem, context);
         Result next = move == Move.BACK_OFF ? Result.after(StartFailures.wait(seen)) : Result.done();
@@ -131,6 +136,16 @@ public final class MachineController {
         return seen.with(prepared);
     }
 
+    private static boolean wouldCreate(Move move, Observation seen, Context<VirtualMachine> context) {
+        if (move == Move.STOP
+                || seen.refusal().isPresent()
+                || seen.machine().metadata().isDeleting()) {
+            return false;
+        }
+        OwnVolumes volumes = new OwnVolumes(seen.machine(), context);
+        return (move == Move.START && volumes.allowStart()) || (volumes.areDue(move) && volumes.lackOne());
+    }
+
     /** Nothing that is wrong with a machine's volumes or its spec stands in the way of a stop. */
     private Optional<Problem> act(Move move, Observation seen, Context<VirtualMachine> context) {
         if (move == Move.STOP) {
@@ -151,11 +166,7 @@ public final class MachineController {
             return seen.refusal();
         }
         OwnVolumes volumes = new OwnVolumes(seen.machine(), context);
-        boolean onlyToStart = seen.machine()
-                .metadata()
-                .annotation(VirtAnnotations.IMMEDIATE_DATA_VOLUME_CREATION)
-                .equals(Optional.of("false"));
-        Optional<Problem> problem = onlyToStart && move != Move.START ? Optional.empty() : volumes.provide();
+        Optional<Problem> problem = volumes.areDue(move) ? volumes.provide() : Optional.empty();
         return move == Move.START && volumes.allowStart() ? start(seen, context) : problem.or(() -> failedUpdate);
     }
 

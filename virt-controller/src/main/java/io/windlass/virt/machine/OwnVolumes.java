@@ -5,6 +5,7 @@ import io.windlass.events.Event;
 import io.windlass.json.Codec;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.api.MachineSpec;
+import io.windlass.kubevirt.api.VirtAnnotations;
 import io.windlass.kubevirt.api.VirtLabels;
 import io.windlass.kubevirt.api.VirtReasons;
 import io.windlass.kubevirt.api.VirtualMachine;
@@ -34,6 +35,18 @@ final class OwnVolumes {
     static Stream<String> namesIn(MachineSpec spec) {
         return spec.dataVolumeTemplates().stream()
                 .map(template -> Metadata.of(template).name());
+    }
+
+    /** Returns whether they are wanted now. A machine may ask for them to wait until it starts. */
+    boolean areDue(Move move) {
+        return move == Move.START
+                || !machine.metadata()
+                        .annotation(VirtAnnotations.IMMEDIATE_DATA_VOLUME_CREATION)
+                        .equals(Optional.of("false"));
+    }
+
+    boolean lackOne() {
+        return namesIn(machine.spec()).anyMatch(name -> find(name).isEmpty());
     }
 
     /** Returns whether every one exists and is far enough along for an instance to be made. */

@@ -15,6 +15,7 @@ import io.windlass.resource.Conditions;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.Selector;
+import io.windlass.virt.status.Owners;
 import io.windlass.virt.status.Problem;
 import io.windlass.virt.support.VirtSupport;
 import java.time.Duration;
@@ -50,6 +51,9 @@ public final class ReplicaSetController {
         Replicas replicas = Replicas.of(context.claim(INSTANCE, selector));
         Optional<Problem> refusal = Problem.refusing(VirtSupport.REPLICA_SET.refusals(Codec.encodeObject(set)));
         Scaling scaling = Scaling.decide(set, replicas, refusal.isEmpty());
+        if (scaling.creations() > 0 && !Owners.stillAsks(InstanceReplicaSet.KIND, set.metadata(), context)) {
+            return Result.retry();
+        }
 
         // Names are chosen first, so that a replacement never takes the name of the instance that it replaces.
         List<String> names = freeNames(set, scaling.creations(), context);

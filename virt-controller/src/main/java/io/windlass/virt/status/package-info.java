@@ -1,4 +1,4 @@
-/** How the controllers tell users what holds an object up, without a write when nothing has changed. */
+/** What the controllers share: reporting what holds an object up without needless writes, and checking on owners. */
 @NullMarked
 package io.windlass.virt.status;
 

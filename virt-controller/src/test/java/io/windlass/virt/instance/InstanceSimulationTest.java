@@ -6,23 +6,14 @@ import static io.windlass.virt.rig.Guests.VMI;
 import static io.windlass.virt.rig.Guests.instance;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.windlass.client.Request;
-import io.windlass.client.Transport;
-import io.windlass.client.WatchListener;
-import io.windlass.controller.Manager;
-import io.windlass.json.JsonObject;
-import io.windlass.json.Trim;
 import io.windlass.kubevirt.api.InstancePhase;
 import io.windlass.kubevirt.api.VirtualMachineInstance;
 import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.testkit.simulation.Simulation;
-import io.windlass.time.Cancellable;
 import io.windlass.virt.rig.Rig;
 import io.windlass.virt.rig.Rules;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class InstanceSimulationTest {
@@ -57,39 +48,7 @@ class InstanceSimulationTest {
     @Test
     void aPodThatComesAndGoesInsideAWatchGapDoesNotStrandItsInstance() {
         Rig rig = new Rig();
-        Transport connection = rig.cluster.connect("controller");
-        AtomicBoolean deaf = new AtomicBoolean();
-        Manager manager = Manager.builder(new Transport() {
-                    @Override
-                    public JsonObject send(Request request) {
-                        return connection.send(request);
-                    }
-
-                    @Override
-                    public JsonObject list(Request request, Trim trim, Consumer<JsonObject> sink) {
-                        return connection.list(request, trim, sink);
-                    }
-
-                    @Override
-                    public Cancellable watch(Request request, Trim trim, WatchListener listener) {
-                        boolean first = request.type().kind().equals("Pod") && !deaf.getAndSet(true);
-                        return first ? () -> {} : connection.watch(request, trim, listener);
-                    }
-
-                    @Override
-                    public JsonObject get(List<String> path) {
-                        return connection.get(path);
-                    }
-
-                    @Override
-                    public void close() {
-                        connection.close();
-                    }
-                })
-                .scheduler(rig.cluster.scheduler())
-                .build();
-        Rig.controllers(manager);
-        manager.start();
+        rig.startDeafTo(POD);
         rig.create(VMI, instance("guest", "{}"));
         rig.delete(POD, rig.pod().metadata().key());
         assertThat(rig.phase()).isEqualTo(InstancePhase.SCHEDULING);

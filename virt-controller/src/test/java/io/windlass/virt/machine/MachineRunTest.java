@@ -10,6 +10,7 @@ import static io.windlass.virt.rig.Guests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.windlass.client.DeleteOptions;
+import io.windlass.client.Patch;
 import io.windlass.controller.Manager;
 import io.windlass.kubevirt.api.InstancePhase;
 import io.windlass.kubevirt.api.MachineSpec;
@@ -77,6 +78,19 @@ class MachineRunTest {
         assertThat(shown()).isEqualTo(expected);
         assertThat(rig.machine().status().requests()).isEmpty();
         assertThat(rig.instances().isEmpty()).isEqualTo(strategy.equals("RerunOnFailure") && end.equals("Succeeded"));
+    }
+
+    @Test
+    void aMachineWhoseHaltTheWatchHasMissedIsNotStartedAgain() {
+        Rig lagging = new Rig();
+        lagging.create(MACHINE, machine("Always", "{}"));
+        lagging.startDeafTo(MACHINE);
+        lagging.cluster.client().patch(VMI, GUEST, Patch.merge(yaml("metadata: {finalizers: null}")));
+        lagging.cluster.client().patch(MACHINE, GUEST, Patch.merge(yaml("spec: {runStrategy: Halted}")));
+        lagging.delete(VMI, GUEST);
+
+        assertThat(lagging.created(VMI)).hasSize(1);
+        assertThat(lagging.machine().status().printableStatus()).isEqualTo("Stopped");
     }
 
     @Test

@@ -44,6 +44,17 @@ class ReplicaSetTest {
     }
 
     @Test
+    void aSetWhoseDeletionTheWatchHasMissedReplacesNothing() {
+        Rig lagging = new Rig();
+        lagging.create(SET, set(2, "{}"));
+        lagging.startDeafTo(SET);
+        lagging.delete(SET, GUEST);
+
+        assertThat(lagging.created(VMI)).hasSize(2);
+        assertThat(lagging.instances()).isEmpty();
+    }
+
+    @Test
     void itScalesUpAndDownAndCountsWhatIsReady() {
         rig.create(SET, set(2, "{}"));
         assertThat(status().json()).isEqualTo(yaml("{replicas: 2, labelSelector: app=guest}"));

@@ -76,6 +76,16 @@ public final class Rig {
         return this;
     }
 
+    /** Starts the controllers with a first watch of this kind that reports nothing. */
+    public void startDeafTo(Kind<?> kind) {
+        Manager manager = Manager.builder(new DeafConnection(cluster.connect(FakeCluster.MANAGER), kind))
+                .scheduler(cluster.scheduler())
+                .build();
+        controllers(manager);
+        manager.start();
+        cluster.runUntilQuiet();
+    }
+
     /** Starts stand-ins, whose writes are not counted as the controllers'. Closing the result stops them. */
     @CanIgnoreReturnValue
     public Manager play(Consumer<Manager> standIns) {
