@@ -29,7 +29,7 @@ final class LineLogger extends LegacyAbstractLogger {
 
     @Override
     public boolean isInfoEnabled() {
-        return true;
+        return logs.shows(Level.INFO);
     }
 
     @Override

@@ -49,6 +49,11 @@ public final class Logs implements ILoggerFactory {
         format = chosen;
     }
 
+    /** Leaves out all but warnings and errors. */
+    public void quieten() {
+        threshold = Level.WARN;
+    }
+
     /** Returns the text with its line breaks and other control characters escaped, so that it cannot forge a line. */
     public static String oneLine(String text) {
         StringBuilder line = new StringBuilder(text.length());
