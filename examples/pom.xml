@@ -14,5 +14,6 @@
 
   <modules>
     <module>first-controller</module>
+    <module>sandbox</module>
   </modules>
 </project>

@@ -1,0 +1,68 @@
+package io.windlass.sandbox.acceptance;
+
+import java.util.Locale;
+import java.util.Optional;
+
+/** The steps, in the order in which they run. Each makes what it needs, so any can run alone. */
+enum Step {
+    INSTANCE("An instance starts"),
+    MIGRATION("It migrates to another node"),
+    DRAIN("Its node is drained, and it moves again"),
+    REPLICA_SET("A replica set scales, and replaces a guest whose pod is killed"),
+    MACHINE("A machine is started, paused, restarted and stopped"),
+    IMPORT("A disk is imported"),
+    UPLOAD("A disk is uploaded"),
+    CLONE("A disk is cloned into another namespace, and a guest starts from it"),
+    SMART_CLONE("A disk is cloned through a snapshot, and a guest starts from it"),
+    TEMPLATE("A machine starts from a DataVolume template"),
+    REPAIR("The operator puts back a deleted object");
+
+    private final String title;
+
+    Step(String title) {
+        this.title = title;
+    }
+
+    String title() {
+        return title;
+    }
+
+    /** Returns the option that it needs and lacks. */
+    Optional<String> missingOption(AcceptanceOptions options) {
+        return Optional.ofNullable(
+                switch (this) {
+                    case INSTANCE, MIGRATION, REPLICA_SET, MACHINE -> null;
+                    case DRAIN, REPAIR -> options.disruptive ? null : "--disruptive";
+                    case IMPORT, UPLOAD, CLONE, TEMPLATE -> options.diskUrl.isEmpty() ? "--disk-url" : null;
+                    case SMART_CLONE ->
+                        options.diskUrl.isEmpty()
+                                ? "--disk-url"
+                                : options.snapshotClass.isEmpty() ? "--snapshot-class" : null;
+                });
+    }
+
+    void run(Trial trial) {
+        GuestSteps guests = new GuestSteps(trial);
+        DiskSteps disks = new DiskSteps(trial);
+        Runnable action =
+                switch (this) {
+                    case INSTANCE -> guests::startInstance;
+                    case MIGRATION -> guests::migrate;
+                    case DRAIN -> guests::drain;
+                    case REPLICA_SET -> guests::scaleReplicaSet;
+                    case MACHINE -> guests::driveMachine;
+                    case IMPORT -> disks::importDisk;
+                    case UPLOAD -> disks::upload;
+                    case CLONE -> disks::cloneAcrossNamespaces;
+                    case SMART_CLONE -> disks::cloneThroughSnapshot;
+                    case TEMPLATE -> disks::startFromTemplate;
+                    case REPAIR -> new RepairStep(trial)::run;
+                };
+        action.run();
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

@@ -1,0 +1,31 @@
+package io.windlass.sandbox.standin;
+
+import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.api.InstanceMigration;
+import io.windlass.kubevirt.api.KubeVirt;
+import io.windlass.kubevirt.api.VirtualMachine;
+import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.kubevirt.cdi.VolumeSnapshot;
+import io.windlass.kubevirt.cdi.VolumeSnapshotContent;
+import io.windlass.resource.Kind;
+import io.windlass.resource.Kinds;
+
+/** The kinds that the stand-in touches, read as trees. */
+final class RawKinds {
+    static final Kind<JsonObject> NODE = Kinds.NODE.raw();
+    static final Kind<JsonObject> POD = Kinds.POD.raw();
+    static final Kind<JsonObject> SECRET = Kinds.SECRET.raw();
+    static final Kind<JsonObject> CONFIG_MAP = Kinds.CONFIG_MAP.raw();
+    static final Kind<JsonObject> SERVICE = Kinds.SERVICE.raw();
+    static final Kind<JsonObject> CLAIM = Kinds.PERSISTENT_VOLUME_CLAIM.raw();
+    static final Kind<JsonObject> VOLUME = Kinds.PERSISTENT_VOLUME.raw();
+    static final Kind<JsonObject> STORAGE_CLASS = Kinds.STORAGE_CLASS.raw();
+    static final Kind<JsonObject> SNAPSHOT = VolumeSnapshot.KIND.raw();
+    static final Kind<JsonObject> SNAPSHOT_CONTENT = VolumeSnapshotContent.KIND.raw();
+    static final Kind<JsonObject> KUBEVIRT = KubeVirt.KIND.raw();
+    static final Kind<JsonObject> VMI = VirtualMachineInstance.KIND.raw();
+    static final Kind<JsonObject> MACHINE = VirtualMachine.KIND.raw();
+    static final Kind<JsonObject> MIGRATION = InstanceMigration.KIND.raw();
+
+    private RawKinds() {}
+}

@@ -1,0 +1,62 @@
+package io.windlass.sandbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.windlass.testkit.controlplane.ChildProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The {@code ./sandbox} script, as a user runs it. */
+class SandboxIT {
+    private static final Duration LIMIT = Duration.ofMinutes(15);
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void theTourPassesInAFolderWithASpaceAndLeavesNothing() throws IOException {
+        Path root = copyOfTheBuild(folder.resolve("my clone"));
+        Path temporary = Files.createDirectory(folder.resolve("tmp"));
+        ProcessBuilder command = new ProcessBuilder(root.resolve("sandbox").toString(), "--once");
+        command.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        command.environment().put("JAVA_TOOL_OPTIONS", "-Djava.io.tmpdir=" + temporary);
+        try (ChildProcess sandbox = ChildProcess.start(command, folder.resolve("output"))) {
+            sandbox.awaitReady(LIMIT, () -> sandbox.output().contains("The tour."));
+            List<ProcessHandle> started =
+                    ProcessHandle.of(sandbox.pid()).orElseThrow().descendants().toList();
+
+            assertThat(sandbox.awaitExit(LIMIT)).as(sandbox.output()).isZero();
+            assertThat(sandbox.output())
+                    .containsSubsequence(
+                            "Deployed", "solo: Pending", "solo: Scheduling", "solo: Scheduled", "solo: Running")
+                    .containsPattern("ImportInProgress \\d\\d?\\.\\d+%")
+                    .contains(
+                            "STAND-IN",
+                            "cloned by copy",
+                            "cloned by snapshot",
+                            "11 of 11 steps passed",
+                            "audit log: 0 of");
+            assertThat(started).hasSizeGreaterThanOrEqualTo(7).noneMatch(ProcessHandle::isAlive);
+            assertThat(temporary).isEmptyDirectory();
+        }
+    }
+
+    private static Path copyOfTheBuild(Path root) throws IOException {
+        for (String file : List.of(
+                "sandbox",
+                "controller-daemon/jvm.options",
+                "examples/sandbox/target/sandbox.jar",
+                "virt-controller/target/virt-controller.jar",
+                "virt-operator/target/virt-operator.jar",
+                "cdi-controller/target/cdi-controller.jar")) {
+            Files.createDirectories(root.resolve(file).getParent());
+            Files.copy(Project.here().root().resolve(file), root.resolve(file));
+        }
+        return root;
+    }
+}
