@@ -6,6 +6,7 @@ import io.windlass.controller.Manager;
 import io.windlass.controller.ManagerBuilder;
 import io.windlass.election.Elector;
 import io.windlass.election.LeadershipLostException;
+import io.windlass.election.Timing;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -15,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 /** One life of one replica of the controllers under test: from its start to its crash or its stop. */
 final class Replica {
     private static final Duration USUAL_RESTART = Duration.ofSeconds(1);
+
+    /** The usual lease, renewed less often: at every two seconds, renewals are over half the cost of a run. */
+    private static final Timing TIMING =
+            new Timing(Timing.STANDARD.leaseDuration(), Timing.STANDARD.renewDeadline(), Duration.ofSeconds(6));
 
     private final World world;
     private final Host host;
@@ -30,6 +35,7 @@ final class Replica {
         this.link = new FaultyLink(world, host, this);
         Elector elector = Elector.builder(link, World.LOCK)
                 .identity(host.name())
+                .timing(TIMING)
                 .scheduler(host)
                 .withoutEvents()
                 .build();
