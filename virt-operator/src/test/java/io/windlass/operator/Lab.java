@@ -169,8 +169,8 @@ final class Lab implements AutoCloseable {
     }
 
     void install(String spec) {
-        start(SITE);
         client.create(RESOURCES, Fixtures.resource("kubevirt", spec));
+        start(SITE);
         awaitReady();
     }
 

@@ -231,8 +231,8 @@ class RunningIT {
     void withoutAControlPlaneNodeAConditionSaysWhyAndACorrectionTakesEffect() {
         client.create(Kinds.NODE.raw(), yaml("metadata: {name: worker, labels: {kubernetes.io/os: linux}}"));
         lab.held.add("virt-api");
-        lab.start(SITE);
         client.create(RESOURCES, resource("kubevirt", "{}"));
+        lab.start(SITE);
         lab.awaitCondition(
                 "Available",
                 "False",

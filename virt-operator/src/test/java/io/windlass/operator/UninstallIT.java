@@ -164,8 +164,8 @@ class UninstallIT {
     @Test
     void cleanupRefusesALiveInstallationAndHonoursTheStrategy() {
         lab.createMachine();
-        lab.start(SITE.unguarded());
         client.create(RESOURCES, resource("kubevirt", BLOCK));
+        lab.start(SITE.unguarded());
         lab.awaitReady();
         assertThat(cleanup("--confirm", "--delete-workloads").err()).contains("not being deleted");
 

@@ -18,6 +18,7 @@ import io.windlass.resource.Kinds;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.Selector;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -44,8 +45,12 @@ public final class KubeVirtController {
     public static void declare(Manager manager, String namespace, Supplier<Site> site, Pki pki) {
         shapeCaches(manager, namespace);
         KubeVirtController controller = new KubeVirtController(namespace, new Installer(site, pki));
-        Mapper<JsonObject> all = (changed, caches) ->
-                caches.list(KubeVirt.KIND.raw()).stream().map(ObjectKey::of).toList();
+        Mapper<JsonObject> all = (changed, caches) -> {
+            List<ObjectKey> keys =
+                    caches.list(KubeVirt.KIND.raw()).stream().map(ObjectKey::of).toList();
+            // With no resource, any key leads to whenGone.
+            return keys.isEmpty() ? List.of(ObjectKey.of(namespace, "kubevirt")) : keys;
+        };
         // One worker: two resources that were judged side by side could both win.
         ControllerBuilder<KubeVirt> builder =
                 manager.controller(KubeVirt.KIND).named(NAME).workers(1);
@@ -56,6 +61,8 @@ public final class KubeVirtController {
                 .watches(NODES, all)
                 .wakesOnlyFor(NODES, node -> node.object("metadata", "labels"))
                 .whenDeleting(controller::remove)
+                .whenGone(
+                        (key, context) -> Stragglers.sweep(context, namespace) ? Result.done() : Result.after(RECHECK))
                 .reconcile(controller::install);
     }
 

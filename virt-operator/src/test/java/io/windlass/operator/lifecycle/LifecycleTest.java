@@ -19,6 +19,7 @@ import io.windlass.json.Json;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.api.KubeVirt;
 import io.windlass.kubevirt.crd.KubeVirtCrds;
+import io.windlass.operator.Fixtures;
 import io.windlass.operator.inventory.ManagedKinds;
 import io.windlass.operator.inventory.Marks;
 import io.windlass.resource.Kinds;
@@ -218,6 +219,44 @@ class LifecycleTest {
         assertThat(status.string("defaultArchitecture")).isEqualTo("s390x");
         assertThat(JsonObject.parse(status.string("observedDeploymentConfig")).string("kubeVirtVersion"))
                 .isEqualTo("devel");
+    }
+
+    @Test
+    void aCreationThatLandsAfterTheUninstallIsRemoved() {
+        JsonObject role =
+                install.create("{}").cluster.get(Kinds.CLUSTER_ROLE.raw(), ObjectKey.named("kubevirt-handler"));
+        install.delete();
+
+        cluster.client()
+                .create(
+                        Kinds.CLUSTER_ROLE.raw(),
+                        role.edit("metadata", old -> old.without("uid").without("resourceVersion")));
+        cluster.runUntilQuiet();
+        assertThat(cluster.list(Kinds.CLUSTER_ROLE)).isEmpty();
+    }
+
+    @Test
+    void whatSomebodyAppliedFromTheManifestsIsNoStraggler() {
+        Fixtures.inventory("{}").objects().stream()
+                .limit(5)
+                .forEach(object -> cluster.put(ManagedKinds.of(object), object));
+        cluster.runUntilQuiet();
+
+        assertThat(install.written()).isEmpty();
+    }
+
+    @Test
+    void aResourceThatIsRemovedByForceCostsNobodyTheirObjects() {
+        install.create(Fixtures.BLOCK);
+        cluster.client().create(MACHINES, machine("guest"));
+        install.delete();
+        cluster.clearLog();
+
+        install.change("{metadata: {finalizers: null}}");
+        cluster.client().delete(DEPLOYMENTS, key("virt-api"));
+        cluster.runUntilQuiet();
+        assertThat(cluster.list(RESOURCES)).isEmpty();
+        assertThat(install.written()).isEmpty();
     }
 
     private Json maxUnavailable() {
