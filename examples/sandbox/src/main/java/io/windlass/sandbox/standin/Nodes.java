@@ -31,6 +31,7 @@ final class Nodes {
                 kubevirt.io/schedulable: "true"
                 kubevirt.io/cpumanager: "true"
                 machine-type.node.kubevirt.io/q35: "true"
+                machine-type.node.kubevirt.io/pc-q35-10.0: "true"
                 cpu-vendor.node.kubevirt.io/AMD: "true"
                 cpu-model.node.kubevirt.io/EPYC: "true"
                 cpu-model-migration.node.kubevirt.io/EPYC: "true"
