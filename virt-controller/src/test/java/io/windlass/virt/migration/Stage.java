@@ -138,9 +138,13 @@ final class Stage {
         cluster.client().create(InstanceMigration.KIND, StandInNodes.migration(name, instance));
     }
 
+    /** Stalls the nodes for a while only: after the hand-over, a cancellation rightly waits for virt-handler. */
     void reach(StandInNodes.Reach reach) {
         nodes.reach = reach;
         wakeNodes();
+        if (reach != StandInNodes.Reach.ARRIVED) {
+            cluster.scheduler().schedule(Duration.ofSeconds(30), () -> reach(StandInNodes.Reach.ARRIVED));
+        }
     }
 
     void killWaitingTargets() {
