@@ -37,7 +37,7 @@ public final class VirtController {
     static Daemon daemon() {
         Daemon daemon =
                 Daemon.named("virt-controller", "Runs KubeVirt's machines, instances, replica sets and migrations.");
-        return new VirtController().withControllers(withUpstreamFlags(daemon));
+        return new VirtController().withControllers(UpstreamFlags.addTo(daemon));
     }
 
     private Daemon withControllers(Daemon daemon) {
@@ -70,30 +70,6 @@ public final class VirtController {
                         (host, workers) -> EvacuationController.register(host.manager(), config(host), workers))
                 .controller("disruption-budget", 3, (host, workers) -> LegacyBudgets.register(host.manager(), workers))
                 .controller("node", 3, (host, workers) -> NodeController.register(host.manager(), workers));
-    }
-
-    /** Existing Deployments pass these, and expect these defaults. */
-    private static Daemon withUpstreamFlags(Daemon daemon) {
-        return daemon.flagDefault("--port", "8182")
-                .flagDefault("--own-namespace", "kubevirt")
-                .flagDefault("--tls-cert-file", "/etc/virt-controller/certificates/tls.crt")
-                .flagDefault("--tls-key-file", "/etc/virt-controller/certificates/tls.key")
-                .flagDefaultInPod("--tls-self-signed", "true")
-                .flagAlias("--tls-cert-file", "--prom-cert-file")
-                .flagAlias("--tls-key-file", "--prom-key-file")
-                .ignoredFlags("virt-handler migrates guests itself.", "--migrator-image")
-                .ignoredFlags("Launchers always run in group 107.", "--launcher-subgid")
-                .ignoredFlags("Nodes are not labelled with TSC frequencies.", "--node-topology-update-period")
-                .ignoredFlags(
-                        "Pools, snapshots, clones, exports and backups are not supported.",
-                        "--exporter-image",
-                        "--pool-controller-threads",
-                        "--snapshot-controller-threads",
-                        "--snapshot-controller-resync-period",
-                        "--restore-controller-threads",
-                        "--clone-controller-threads",
-                        "--export-controller-threads",
-                        "--backup-controller-threads");
     }
 
     private static void shapeCaches(Host host) {

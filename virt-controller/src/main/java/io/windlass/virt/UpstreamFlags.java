@@ -1,0 +1,31 @@
+package io.windlass.virt;
+
+import io.windlass.daemon.Daemon;
+
+/** The flags that existing Deployments pass, and the defaults that they expect. */
+final class UpstreamFlags {
+    private UpstreamFlags() {}
+
+    static Daemon addTo(Daemon daemon) {
+        return daemon.flagDefault("--port", "8182")
+                .flagDefault("--own-namespace", "kubevirt")
+                .flagDefault("--tls-cert-file", "/etc/virt-controller/certificates/tls.crt")
+                .flagDefault("--tls-key-file", "/etc/virt-controller/certificates/tls.key")
+                .flagDefaultInPod("--tls-self-signed", "true")
+                .flagAlias("--tls-cert-file", "--prom-cert-file")
+                .flagAlias("--tls-key-file", "--prom-key-file")
+                .ignoredFlags("virt-handler migrates guests itself.", "--migrator-image")
+                .ignoredFlags("Launchers always run in group 107.", "--launcher-subgid")
+                .ignoredFlags("Nodes are not labelled with TSC frequencies.", "--node-topology-update-period")
+                .ignoredFlags(
+                        "Pools, snapshots, clones, exports and backups are not supported.",
+                        "--exporter-image",
+                        "--pool-controller-threads",
+                        "--snapshot-controller-threads",
+                        "--snapshot-controller-resync-period",
+                        "--restore-controller-threads",
+                        "--clone-controller-threads",
+                        "--export-controller-threads",
+                        "--backup-controller-threads");
+    }
+}
