@@ -75,6 +75,9 @@ public final class MachineController {
             return Result.done();
         }
         seen = machine.metadata().isDeleting() ? seen : prepare(seen, context);
+        if (Move.findsSurplus(seen)) {
+            return removeSurplus(seen, context);
+        }
         Move move = Move.decide(seen);
         if (wouldCreate(move, seen, context)
                 && !Owners.stillAsks(VirtualMachine.KIND, seen.machine().metadata(), context)) {
@@ -134,6 +137,18 @@ public final class MachineController {
                 spec,
                 machine.status()));
         return seen.with(prepared);
+    }
+
+    /** The cache may not yet show a request that an earlier leader has acted on, so the server has the last word. */
+    private static Result removeSurplus(Observation seen, Context<VirtualMachine> context) {
+        if (context.client()
+                .get(VirtualMachine.KIND, context.key())
+                .map(seen::with)
+                .filter(Move::findsSurplus)
+                .isPresent()) {
+            stop(seen.instance().orElseThrow(), context);
+        }
+        return Result.retry();
     }
 
     private static boolean wouldCreate(Move move, Observation seen, Context<VirtualMachine> context) {
@@ -200,6 +215,10 @@ public final class MachineController {
 
     private void report(Observation before, Optional<Problem> problem, Context<VirtualMachine> context) {
         Observation seen = observe(before.machine(), context);
+        if (Move.findsSurplus(seen)) {
+            // It has just appeared, and to report it would be to accept it.
+            return;
+        }
         problem.ifPresent(
                 found -> found.announce(context, seen.machine().status().conditions()));
         MachineStatus status = MachineReport.of(before, seen, problem);

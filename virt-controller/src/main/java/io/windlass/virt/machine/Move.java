@@ -1,6 +1,8 @@
 package io.windlass.virt.machine;
 
 import io.windlass.kubevirt.api.InstancePhase;
+import io.windlass.kubevirt.api.MachineStatus;
+import io.windlass.kubevirt.api.RunStrategy;
 import io.windlass.kubevirt.api.VirtualMachineInstance;
 import java.util.Optional;
 
@@ -49,6 +51,26 @@ enum Move {
             case HALTED -> true;
             case ONCE, WAIT_AS_RECEIVER -> false;
         };
+    }
+
+    /**
+     * Returns whether the instance is one that nobody has asked for: a creation that timed out can land after its
+     * start has been fulfilled by a retry, and the machine has been stopped again. A start leaves the queue only in the
+     * write that reports its instance, so an instance of the machine's own making with neither is such a one.
+     */
+    static boolean findsSurplus(Observation seen) {
+        MachineStatus status = seen.machine().status();
+        boolean startsOnRequest =
+                seen.strategy() == RunStrategy.MANUAL || seen.strategy() == RunStrategy.RERUN_ON_FAILURE;
+        return startsOnRequest
+                && status.runStrategy().equals(Optional.of(seen.strategy()))
+                && (!status.created() || status.printableStatus().equals(PrintableStatus.STOPPED.toString()))
+                && status.requests().stream().noneMatch(MachineStatus.StateChangeRequest::isStart)
+                && seen.liveInstance()
+                        .filter(instance -> instance.status()
+                                .revisionName()
+                                .contains(seen.machine().metadata().uid()))
+                        .isPresent();
     }
 
     /** The status takes the strategy's name only once that has had its first start. */

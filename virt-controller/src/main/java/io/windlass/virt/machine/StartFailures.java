@@ -31,6 +31,10 @@ final class StartFailures {
         if (!startsByItself(seen.strategy()) || (instance != null && hasRun(instance))) {
             return Optional.empty();
         }
+        if (instance == null && !Move.decide(seen).wantsInstance()) {
+            // It was stopped while it started, and has nothing to wait for.
+            return Optional.empty();
+        }
         if (instance == null || !instance.isFinal()) {
             return stored;
         }

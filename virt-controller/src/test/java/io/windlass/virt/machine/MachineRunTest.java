@@ -12,12 +12,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.windlass.client.DeleteOptions;
 import io.windlass.client.Patch;
 import io.windlass.controller.Manager;
+import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.api.InstancePhase;
 import io.windlass.kubevirt.api.MachineSpec;
 import io.windlass.kubevirt.api.RunStrategy;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.OwnerReference;
+import io.windlass.testkit.fake.Write;
 import io.windlass.virt.rig.Rig;
 import io.windlass.virt.rig.StandIns;
 import java.time.Duration;
@@ -78,6 +80,21 @@ class MachineRunTest {
         assertThat(shown()).isEqualTo(expected);
         assertThat(rig.machine().status().requests()).isEmpty();
         assertThat(rig.instances().isEmpty()).isEqualTo(strategy.equals("RerunOnFailure") && end.equals("Succeeded"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"RerunOnFailure", "Manual"})
+    void aCreationThatLandsAfterAStopIsUndone(String strategy) {
+        rig.create(MACHINE, machine(strategy, "{}"));
+        request("{action: Start}");
+        Write creation =
+                rig.writes().stream().filter(write -> write.is(VMI)).findFirst().orElseThrow();
+        request(stop());
+
+        rig.create(VMI.raw(), (JsonObject) creation.request().body());
+
+        assertThat(rig.instances()).isEmpty();
+        assertThat(shown()).isEqualTo("Stopped");
     }
 
     @Test
