@@ -48,6 +48,9 @@
     <assertj.version>3.27.7</assertj.version>
     <awaitility.version>4.3.0</awaitility.version>
     <junit.version>5.14.5</junit.version>
+    <jmh.version>1.37</jmh.version>
+    <operator-sdk.version>5.2.3</operator-sdk.version>
+    <bucket4j.version>8.10.1</bucket4j.version>
     <simpleclient.version>0.16.0</simpleclient.version>
     <mockito.version>5.24.0</mockito.version>
 

@@ -13,7 +13,7 @@
 
   <properties>
     <module.name>io.windlass.benchmarks</module.name>
-    <main.class>io.windlass.benchmarks.SimulationSpeed</main.class>
+    <main.class>io.windlass.benchmarks.Benchmarks</main.class>
   </properties>
 
   <dependencies>
@@ -26,10 +26,49 @@
       <groupId>io.windlass</groupId>
       <artifactId>controller-testkit</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.windlass</groupId>
+      <artifactId>sandbox</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
+
+    <!-- The peers. client-java-extended's controller needs two libraries that the rest of the build leaves out. -->
+    <dependency>
+      <groupId>io.javaoperatorsdk</groupId>
+      <artifactId>operator-framework</artifactId>
+      <version>${operator-sdk.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>simpleclient</artifactId>
+      <version>${simpleclient.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.bucket4j</groupId>
+      <artifactId>bucket4j-core</artifactId>
+      <version>${bucket4j.version}</version>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>org.openjdk.jmh</groupId>
+              <artifactId>jmh-generator-annprocess</artifactId>
+              <version>${jmh.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
       </plugin>

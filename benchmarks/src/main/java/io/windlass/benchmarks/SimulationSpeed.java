@@ -14,17 +14,18 @@ import io.windlass.testkit.simulation.Simulation;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.Locale;
+import picocli.CommandLine.Command;
 
 /** Measures how many runs of the first controller the simulation makes in a second, with every fault and check on. */
-public final class SimulationSpeed {
+@Command(name = "simulation", description = "The simulation's runs a second, for the first controller on one thread.")
+final class SimulationSpeed implements Runnable {
     private static final int SEEDS = 3_000;
     private static final int ROUNDS = 5;
     private static final ObjectKey BLOG = ObjectKey.of("default", "blog");
 
-    private SimulationSpeed() {}
-
     /** Prints the rate of each round. The first rounds include the JIT compiler's warm-up. */
-    public static void main(String[] args) {
+    @Override
+    public void run() {
         Simulation simulation = Simulation.of(SimulationSpeed::lifeOfAWebsite);
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         for (int round = 1; round <= ROUNDS; round++) {

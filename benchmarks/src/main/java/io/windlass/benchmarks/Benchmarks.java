@@ -1,0 +1,32 @@
+package io.windlass.benchmarks;
+
+import io.windlass.benchmarks.daemons.CdiBenchmark;
+import io.windlass.benchmarks.daemons.VirtBenchmark;
+import io.windlass.benchmarks.library.LibraryBenchmark;
+import io.windlass.benchmarks.library.QueueBenchmark;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** Runs Windlass and a peer in turns on the same load, and prints medians, spread and ratios. */
+@Command(
+        name = "benchmarks",
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        description = "Measures Windlass beside its peers. Run it from the checkout's root, on an idle machine.",
+        subcommands = {
+            VirtBenchmark.class,
+            CdiBenchmark.class,
+            LibraryBenchmark.class,
+            QueueBenchmark.class,
+            SimulationSpeed.class
+        })
+public final class Benchmarks {
+    private Benchmarks() {}
+
+    /** Runs one benchmark. */
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new Benchmarks())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(args));
+    }
+}
