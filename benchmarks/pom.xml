@@ -21,6 +21,10 @@
       <groupId>io.windlass</groupId>
       <artifactId>first-controller</artifactId>
       <version>${project.version}</version>
+      <!-- The daemons' log back end comes with the sandbox, and SLF4J takes only one. -->
+      <exclusions>
+        <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId></exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.windlass</groupId>

@@ -83,7 +83,7 @@ final class Run {
         for (Offspring.Suspects group : found) {
             boolean applies = group.check() == Check.NO_CHILD_DOUBLED || offspring.sawDeletion();
             if (applies && world.checks(group.check()) && !world.isOver()) {
-                int usual = baselines.count(world.plan, scenario.variesWithSeed, suspects.size(), group.group());
+                int usual = baselines.count(world.plan, scenario.choices, suspects.size(), group.group());
                 if (group.names().size() > usual) {
                     world.fail(new Breach(
                             group.check(),

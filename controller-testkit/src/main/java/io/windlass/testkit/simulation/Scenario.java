@@ -32,7 +32,7 @@ public final class Scenario {
     Consumer<Manager> controllers = manager -> {};
     Consumer<ManagerBuilder> settings = builder -> {};
     int replicas = 2;
-    boolean variesWithSeed;
+    final List<Integer> choices = new ArrayList<>();
 
     private final FakeCluster cluster;
     private final SplittableRandom random;
@@ -57,8 +57,9 @@ public final class Scenario {
     /** Returns one of the options, by the seed. Call it while describing the scenario, not inside a step. */
     public <T> T oneOf(List<T> options) {
         checkArgument(!options.isEmpty(), "there is nothing to choose from");
-        variesWithSeed = true;
-        return options.get(random.nextInt(options.size()));
+        int choice = random.nextInt(options.size());
+        choices.add(choice);
+        return options.get(choice);
     }
 
     /** Adds controllers under test. {@code declare} is called whenever a replica starts, and must make new state. */
