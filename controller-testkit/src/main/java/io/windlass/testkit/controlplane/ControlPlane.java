@@ -128,6 +128,14 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     /**
+     * Returns once objects of this kind can own others. An API server that has already checked an owner takes up to
+     * 30 s to learn of a later CRD, and until then forbids such children to all but administrators.
+     */
+    public void awaitOwnable(Kind<?> kind) {
+        OwnerAdmission.awaitKnown(this, kind);
+    }
+
+    /**
      * Applies objects of any kinds in order, CRDs first, and returns them as stored.
      *
      * @param namespace for those that need one and name none
