@@ -9,6 +9,7 @@ import io.windlass.json.Trim;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
+import io.windlass.stability.Internal;
 import io.windlass.time.Cancellable;
 import io.windlass.time.Scheduler;
 import java.time.Duration;
@@ -67,6 +68,7 @@ public final class Informer implements AutoCloseable {
     }
 
     /** Returns what is kept of each object. */
+    @Internal
     public Trim trim() {
         return lister.trim();
     }
@@ -87,11 +89,13 @@ public final class Informer implements AutoCloseable {
     }
 
     /** Returns the {@code Error}, such as running out of memory, that ended the informer for good. */
+    @Internal
     public Optional<Error> death() {
         return Optional.ofNullable(death);
     }
 
     /** Returns the resource version that the watch has reached; empty before the first list. */
+    @Internal
     public String watchedVersion() {
         synchronized (lock) {
             return reflector.resumeFrom();
@@ -128,6 +132,7 @@ public final class Informer implements AutoCloseable {
     }
 
     /** Shows a whole object that the server has just returned, unless the cache already knows a later state. */
+    @Internal
     public void learn(JsonObject whole) {
         JsonObject shown = lister.shown(whole);
         synchronized (lock) {
@@ -138,6 +143,7 @@ public final class Informer implements AutoCloseable {
     }
 
     /** Stops showing an object that the server has just said is gone. Its last state need hold only metadata. */
+    @Internal
     public void learnGone(JsonObject last) {
         Metadata metadata = Metadata.of(last);
         // The watch will never mention an object that it does not select, so there is nothing to wait for.
@@ -152,6 +158,7 @@ public final class Informer implements AutoCloseable {
      *
      * @throws ApiException if there is no answer
      */
+    @Internal
     @CanIgnoreReturnValue
     public Optional<JsonObject> refresh(ObjectKey key) {
         // Only what was cached before the question can be declared gone by the answer.
@@ -166,6 +173,7 @@ public final class Informer implements AutoCloseable {
     }
 
     /** Returns a version at which another cache of this kind has seen all that this one shows, if there is one. */
+    @Internal
     public OptionalLong frontier() {
         synchronized (lock) {
             return timeline.frontier();
@@ -176,6 +184,7 @@ public final class Informer implements AutoCloseable {
      * Runs the task on the scheduler once the cache has reached another's {@link #frontier}. Given none, it compares
      * the cache with a consistent list of metadata first, and fetches what differs.
      */
+    @Internal
     public void whenCurrent(OptionalLong frontier, Runnable task) {
         synchronized (lock) {
             reflector.catchUp(frontier.orElse(0), task);

@@ -8,6 +8,7 @@ import io.windlass.json.JsonObject;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.OwnerReference;
+import io.windlass.stability.Internal;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,6 +75,7 @@ public final class Store {
     }
 
     /** Returns the objects of a namespace that have no controlling owner. */
+    @Internal
     public synchronized List<JsonObject> orphans(String namespace) {
         return lookUp(byController, orphanValue(namespace));
     }

@@ -13,6 +13,8 @@ import io.windlass.json.Trim;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
+import io.windlass.stability.Experimental;
+import io.windlass.stability.Internal;
 import io.windlass.time.Cancellable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,6 +59,14 @@ public final class Client implements AutoCloseable {
         return new Client(transport, fieldManager, true);
     }
 
+    /**
+     * Returns a client whose writes are sent only while the fence permits, such as an elector's term. The others are
+     * refused with {@code NOT_LEADING}. Closing it leaves this one open.
+     */
+    public Client fencedBy(Fence fence) {
+        return new Client(new FencedTransport(transport, fence), fieldManager, dryRun);
+    }
+
     /** Returns the transport, for requests that have no method here. */
     public Transport transport() {
         return transport;
@@ -91,6 +101,7 @@ public final class Client implements AutoCloseable {
      *
      * @param version where a watch of the later changes starts
      */
+    @Experimental
     public record Snapshot(List<JsonObject> objects, String version) {}
 
     /** Lists the selected objects in pages, trimming each as it is decoded. The result is never older than the call. */
@@ -200,6 +211,7 @@ public final class Client implements AutoCloseable {
      * Patches what differs between two forms of an object, on condition that it is still at the first one's version.
      * Sends nothing if they are equal, and two patches if both a status subresource and the rest differ.
      */
+    @Internal
     @CanIgnoreReturnValue
     public JsonObject patchChanges(Kind<?> kind, JsonObject before, JsonObject after) {
         if (!kind.resource().statusSubresource()) {

@@ -2,11 +2,13 @@ package io.windlass.client;
 
 import io.windlass.json.JsonObject;
 import io.windlass.json.Trim;
+import io.windlass.stability.Internal;
 import io.windlass.time.Cancellable;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** A view of another transport whose writes pass a fence. Closing it leaves the other open. */
+@Internal
 public class FencedTransport implements Transport {
     private final Transport transport;
     private final Fence fence;

@@ -4,6 +4,7 @@ import io.windlass.json.Json;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.ResourceType;
+import io.windlass.stability.Experimental;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param metadataOnly whether the answer need hold only each object's metadata
  * @param fence what must still permit a write when it is sent
  */
+@Experimental
 public record Request(
         Verb verb,
         ResourceType type,

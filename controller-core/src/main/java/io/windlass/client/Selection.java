@@ -6,6 +6,7 @@ import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.ResourceType;
 import io.windlass.resource.Selector;
+import io.windlass.stability.Internal;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
@@ -60,6 +61,7 @@ public record Selection(String namespace, Selector labels, Map<String, String> f
     }
 
     /** Returns whether an object of this key could be selected. */
+    @Internal
     public boolean covers(ObjectKey key) {
         return (namespace.isEmpty() || key.namespace().isEmpty() || namespace.equals(key.namespace()))
                 && key.name().equals(fields.getOrDefault("metadata.name", key.name()));

@@ -2,6 +2,7 @@ package io.windlass.client;
 
 import io.windlass.json.JsonObject;
 import io.windlass.json.Trim;
+import io.windlass.stability.Experimental;
 import io.windlass.time.Cancellable;
 import java.util.List;
 import java.util.function.Consumer;
@@ -12,6 +13,7 @@ import java.util.function.Consumer;
  * <p>Every object that it returns has its {@code apiVersion} and {@code kind}, and lacks {@code managedFields}.
  * Failures are {@link ApiException}s. It never repeats a write whose outcome is unknown.
  */
+@Experimental
 public interface Transport extends AutoCloseable {
     /** Sends anything but a list or a watch, and returns the answer: an object, or a {@code Status} of success. */
     JsonObject send(Request request);

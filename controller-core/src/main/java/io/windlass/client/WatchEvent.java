@@ -1,12 +1,14 @@
 package io.windlass.client;
 
 import io.windlass.json.JsonObject;
+import io.windlass.stability.Experimental;
 
 /**
  * One event of a watch.
  *
  * @param object for a bookmark, it holds nothing but a resource version
  */
+@Experimental
 public record WatchEvent(Type type, JsonObject object) {
     /** What happened. An error is no event: it closes the watch. */
     public enum Type {

@@ -1,8 +1,10 @@
 package io.windlass.client;
 
+import io.windlass.stability.Experimental;
 import org.jspecify.annotations.Nullable;
 
 /** Hears one watch. Its methods are called one at a time, in order, on a thread of the transport. */
+@Experimental
 public interface WatchListener {
     /** The server accepted the watch. */
     default void opened() {}

@@ -1,8 +1,10 @@
 package io.windlass.controller;
 
+import io.windlass.stability.Experimental;
 import java.util.List;
 
 /** How one turn of a key went. */
+@Experimental
 public sealed interface Attempt {
     /** The reconciler returned. */
     record Returned(Result result) implements Attempt {}

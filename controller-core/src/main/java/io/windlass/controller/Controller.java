@@ -11,14 +11,15 @@ import io.windlass.client.RefusedException.Reason;
 import io.windlass.health.CacheHealth;
 import io.windlass.health.ControllerHealth;
 import io.windlass.health.KeyStatus;
-import io.windlass.metrics.ControllerMetrics;
-import io.windlass.metrics.ControllerMetrics.Ending;
+import io.windlass.internal.ControllerMetrics;
+import io.windlass.internal.ControllerMetrics.Ending;
 import io.windlass.queue.WorkQueue;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.ResourceType;
 import io.windlass.resource.UndecodableException;
+import io.windlass.stability.Internal;
 import io.windlass.time.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -148,6 +149,7 @@ public final class Controller {
      *
      * @throws IllegalStateException if the controller is not running, or a worker has the key
      */
+    @Internal
     @CanIgnoreReturnValue
     public Attempt reconcileNow(ObjectKey key) {
         Fence current = term;

@@ -1,5 +1,6 @@
 package io.windlass.controller;
 
+import io.windlass.stability.Internal;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
@@ -10,6 +11,7 @@ import java.util.TreeMap;
  * @param versions for each kind, the resource version that a cache must reach to hold all that the leader wrote. A kind
  *     that is missing is compared with the server instead
  */
+@Internal
 public record Handover(Map<String, Long> versions) {
     /** Nothing is known, as after a crash. */
     public static final Handover NONE = new Handover(Map.of());

@@ -9,7 +9,7 @@ import io.windlass.cache.CacheOptions;
 import io.windlass.cache.Informer;
 import io.windlass.client.Client;
 import io.windlass.health.CacheHealth;
-import io.windlass.metrics.CacheMetrics;
+import io.windlass.internal.CacheMetrics;
 import io.windlass.resource.Kind;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.ResourceType;

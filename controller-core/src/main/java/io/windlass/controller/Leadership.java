@@ -1,11 +1,13 @@
 package io.windlass.controller;
 
 import io.windlass.client.Fence;
+import io.windlass.stability.Internal;
 import java.util.concurrent.CompletableFuture;
 
-/** Decides when a manager may run its controllers. The {@code leader-election} module has the implementation. */
+/** Decides when a manager may run its controllers. Only the {@code Elector} of {@code leader-election} implements it. */
 public interface Leadership {
     /** Begins to seek the lead, and returns at once. Called once. */
+    @Internal
     void campaign(Listener listener);
 
     /**
@@ -13,9 +15,11 @@ public interface Leadership {
      *
      * @return completes when the lock has been released, or that has failed
      */
+    @Internal
     CompletableFuture<Void> resign(Handover handover);
 
     /** Hears what becomes of a campaign. Its methods are called in order and do not block. */
+    @Internal
     interface Listener {
         /** This process leads for as long as {@code term} permits writes. */
         void elected(Fence term, Handover fromPredecessor);

@@ -9,13 +9,13 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.windlass.cache.CacheOptions;
 import io.windlass.cache.Informer;
 import io.windlass.client.Client;
-import io.windlass.client.FencedTransport;
 import io.windlass.client.Transport;
 import io.windlass.connect.Connection;
 import io.windlass.connect.ConnectionException;
-import io.windlass.events.EventRecorder;
 import io.windlass.health.Health;
+import io.windlass.internal.EventRecorder;
 import io.windlass.resource.Kind;
+import io.windlass.stability.Internal;
 import io.windlass.time.Cancellable;
 import io.windlass.time.Durations;
 import io.windlass.time.Scheduler;
@@ -65,7 +65,7 @@ public final class Manager implements AutoCloseable {
     Manager(ManagerBuilder.Settings settings, Transport transport, Scheduler scheduler) {
         this.settings = settings;
         Informers informers = new Informers(Client.over(transport), scheduler, settings.meters(), settings.caches());
-        Client fenced = Client.over(new FencedTransport(transport, this::isLeading));
+        Client fenced = Client.over(transport).fencedBy(this::isLeading);
         this.services = new Services(
                 transport,
                 scheduler,
@@ -170,6 +170,7 @@ public final class Manager implements AutoCloseable {
     }
 
     /** Does what {@link #start} does, but keys only queue up: a test runs them with {@link Controller#reconcileNow}. */
+    @Internal
     public void startWithoutWorkers() {
         begin(false);
     }

@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.windlass.cache.CacheOptions;
 import io.windlass.client.Transport;
 import io.windlass.internal.Safeguard;
+import io.windlass.stability.Internal;
 import io.windlass.time.Backoff;
 import io.windlass.time.Scheduler;
 import java.time.Duration;
@@ -108,10 +109,8 @@ public final class ManagerBuilder {
         return this;
     }
 
-    /**
-     * Not API. Switches off the mechanism behind a guarantee, so that a test can show that it is needed.
-     *
-     */
+    /** Switches off the mechanism behind a guarantee, so that a test can show that it is needed. */
+    @Internal
     @CanIgnoreReturnValue
     public ManagerBuilder without(Safeguard safeguard) {
         switchedOff.add(safeguard);

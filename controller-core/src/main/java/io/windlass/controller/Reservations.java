@@ -2,6 +2,7 @@ package io.windlass.controller;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.windlass.resource.ObjectKey;
+import io.windlass.stability.Experimental;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.function.Predicate;
  *
  * @param <V> what the limit needs to know of a place, such as its node
  */
+@Experimental
 public final class Reservations<V> {
     private final Map<ObjectKey, V> reserved = new LinkedHashMap<>();
 

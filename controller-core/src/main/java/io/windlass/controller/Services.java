@@ -2,7 +2,7 @@ package io.windlass.controller;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.windlass.client.Transport;
-import io.windlass.events.EventRecorder;
+import io.windlass.internal.EventRecorder;
 import io.windlass.internal.Safeguard;
 import io.windlass.time.Backoff;
 import io.windlass.time.Scheduler;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.windlass.client.Fence;
 import io.windlass.events.Event;
+import io.windlass.internal.ControllerMetrics;
 import io.windlass.json.JsonObject;
-import io.windlass.metrics.ControllerMetrics;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.UndecodableException;

@@ -38,7 +38,7 @@ final class UnknownWrites {
         Metadata metadata = Metadata.of(change.latest());
         Sighting.State state = change.after() == null
                 ? Sighting.State.GONE
-                : metadata.isDeleting() ? Sighting.State.TERMINATING : Sighting.State.LIVE;
+                : metadata.isDeleting() ? Sighting.State.DELETING : Sighting.State.LIVE;
         // A key whose write is merely under way needs no waking: its reconcile is still running.
         return expectations
                 .observe(new Sighting(

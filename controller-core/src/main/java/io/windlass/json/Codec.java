@@ -1,6 +1,7 @@
 package io.windlass.json;
 
 import com.google.common.primitives.Primitives;
+import io.windlass.stability.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,7 @@ public final class Codec {
     }
 
     /** Writes one field of a record or model, without the cost of the others. Returns null if it is unset. */
+    @Internal
     public static @Nullable Json encodeField(Object value, String name) {
         return Bindings.ofValue(value) instanceof ObjectBinding binding
                 ? binding.writeField(value, name)

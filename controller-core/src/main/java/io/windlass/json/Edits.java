@@ -2,6 +2,7 @@ package io.windlass.json;
 
 import static java.util.Objects.requireNonNull;
 
+import io.windlass.stability.Experimental;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Carries an edit that was made through a Java type over to the stored object, which may have fields that the type
  * lacks.
  */
+@Experimental
 public final class Edits {
     /** What tells the entries of a Kubernetes list apart, most telling first. */
     private static final List<String> IDENTITIES =

@@ -6,6 +6,7 @@ import com.google.common.primitives.Ints;
 import com.google.gson.Strictness;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
+import io.windlass.stability.Internal;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * fixed size and a newcomer simply takes its slot. Threads race on them without harm: every entry is immutable, and
  * a lost entry costs only a copy.
  */
+@Internal
 public final class JsonParser {
     private static final int SHARED_SLOTS = 1 << 14;
     // A longer string is unlikely to recur, and would be kept alive for nothing.

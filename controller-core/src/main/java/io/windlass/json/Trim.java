@@ -1,5 +1,6 @@
 package io.windlass.json;
 
+import io.windlass.stability.Internal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -107,6 +108,7 @@ public final class Trim {
     }
 
     /** Returns whether the two trimmed values differ in a place where the whole object may hold more. */
+    @Internal
     public boolean hidesChange(@Nullable Json before, @Nullable Json after) {
         if (keepsAll() || Objects.equals(before, after)) {
             return false;

@@ -3,6 +3,7 @@ package io.windlass.queue;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.windlass.stability.Internal;
 import io.windlass.time.Backoff;
 import io.windlass.time.Cancellable;
 import io.windlass.time.Scheduler;
@@ -84,6 +85,7 @@ public final class WorkQueue<K> {
      *
      * @param dueIn when its timer adds it, if it has one
      */
+    @Internal
     public record Place(boolean queued, boolean held, Optional<Duration> dueIn, int failures) {}
 
     /** Creates a queue with one group and the usual backoff, for workers that block in {@link #take}. */
@@ -173,6 +175,7 @@ public final class WorkQueue<K> {
     }
 
     /** Hands this key to the caller out of turn, due or not. Returns false if a worker already has it. */
+    @Internal
     public boolean hold(K key) {
         synchronized (lock) {
             Entry<K> entry = entry(key);
@@ -211,6 +214,7 @@ public final class WorkQueue<K> {
     }
 
     /** Returns every key that is queued, held, delayed or has failures. */
+    @Internal
     public List<K> keys() {
         synchronized (lock) {
             return List.copyOf(entries.keySet());
@@ -218,6 +222,7 @@ public final class WorkQueue<K> {
     }
 
     /** Returns how long ago a key that the caller holds became ready. */
+    @Internal
     public Duration waited(K key) {
         synchronized (lock) {
             Entry<K> entry = entries.get(key);
@@ -226,6 +231,7 @@ public final class WorkQueue<K> {
     }
 
     /** Returns where the key is. */
+    @Internal
     public Place placeOf(K key) {
         synchronized (lock) {
             Entry<K> entry = entries.getOrDefault(key, new Entry<>(key));

@@ -1,6 +1,7 @@
 package io.windlass.resource;
 
 import io.windlass.json.JsonObject;
+import io.windlass.stability.Internal;
 
 /**
  * Where the API server keeps one kind of object.
@@ -16,6 +17,7 @@ public record ResourceType(
     }
 
     /** Returns the object with its {@code apiVersion} and {@code kind} set. */
+    @Internal
     public JsonObject stamp(JsonObject object) {
         return object.string("kind").equals(kind) && object.has("apiVersion")
                 ? object

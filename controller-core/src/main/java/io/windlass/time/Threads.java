@@ -1,6 +1,7 @@
 package io.windlass.time;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.windlass.stability.Internal;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Set;
@@ -11,6 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes named daemon threads and remembers them, so that their owner can see them all end. */
+@Internal
 public final class Threads implements ThreadFactory {
     private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
     private static final Duration PATIENCE = Duration.ofSeconds(5);

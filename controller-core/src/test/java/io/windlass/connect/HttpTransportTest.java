@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpExchange;
 import io.windlass.client.ApiException;
 import io.windlass.client.Client;
-import io.windlass.client.FencedTransport;
 import io.windlass.client.Patch;
 import io.windlass.client.RefusedException;
 import io.windlass.client.RefusedException.Reason;
@@ -124,7 +123,7 @@ class HttpTransportTest {
                 answer(429, "", "Retry-After", "0"));
         assertThat(client.create(PODS, POD)).isEqualTo(POD);
 
-        Client fenced = Client.over(new FencedTransport(client.transport(), () -> server.seen.size() < 4));
+        Client fenced = client.fencedBy(() -> server.seen.size() < 4);
         assertThatThrownBy(() -> fenced.create(PODS, POD)).satisfies(refusedAs(Reason.NOT_LEADING));
         assertThat(server.seen).hasSize(4);
     }

@@ -7,6 +7,7 @@ import io.windlass.client.Transport;
 import io.windlass.client.UnknownOutcomeException;
 import io.windlass.connect.Connection;
 import io.windlass.connect.ConnectionException;
+import io.windlass.stability.Internal;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Option;
@@ -67,6 +68,7 @@ public final class ClusterOptions implements Validated {
      * @throws DaemonException if what answers is not an API server
      * @throws ApiException if nothing answers, or the credentials are not accepted
      */
+    @Internal
     public static void requireApiServer(Transport transport) {
         try {
             if (Client.over(transport).discovery().serverVersion().isEmpty()) {

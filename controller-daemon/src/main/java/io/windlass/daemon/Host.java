@@ -3,6 +3,7 @@ package io.windlass.daemon;
 import io.windlass.connect.Connection;
 import io.windlass.controller.Manager;
 import io.windlass.daemon.certificates.Identity;
+import io.windlass.stability.Experimental;
 import java.net.URI;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -42,11 +43,13 @@ public final class Host {
     }
 
     /** Returns whether {@code --webhook-port} is on. If not, nothing should send admission reviews here. */
+    @Experimental
     public boolean servesWebhooks() {
         return options.serving.webhookPort != ServingOptions.OFF;
     }
 
     /** Returns the address that webhooks are served at. It is known once the manager runs, unless they are off. */
+    @Experimental
     public Optional<URI> webhookAddress() {
         return ports.webhookAddress();
     }

@@ -1,9 +1,11 @@
 package io.windlass.daemon;
 
 import io.windlass.json.JsonObject;
+import io.windlass.stability.Experimental;
 import java.util.Optional;
 
 /** Judges requests that the API server sends for validating admission. Called on several threads at once. */
+@Experimental
 @FunctionalInterface
 public interface Webhook {
     /** Returns why the request is denied, or nothing to allow it. If it throws, the request is denied. */

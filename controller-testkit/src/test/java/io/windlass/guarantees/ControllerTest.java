@@ -13,7 +13,7 @@ import io.windlass.client.Verb;
 import io.windlass.controller.Manager;
 import io.windlass.controller.Result;
 import io.windlass.events.Event;
-import io.windlass.events.EventRecorder;
+import io.windlass.internal.EventRecorder;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;

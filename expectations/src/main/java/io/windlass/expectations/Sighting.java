@@ -7,7 +7,7 @@ public record Sighting(Child child, String uid, String version, State state) {
         /** It exists and has no deletion timestamp. */
         LIVE,
         /** It exists and has a deletion timestamp. */
-        TERMINATING,
+        DELETING,
         /** It no longer exists. */
         GONE
     }

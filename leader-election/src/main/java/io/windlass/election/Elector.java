@@ -12,10 +12,11 @@ import io.windlass.connect.Connection;
 import io.windlass.controller.Handover;
 import io.windlass.controller.Leadership;
 import io.windlass.events.Event;
-import io.windlass.events.EventRecorder;
+import io.windlass.internal.EventRecorder;
 import io.windlass.json.Json;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
+import io.windlass.stability.Internal;
 import io.windlass.time.Cancellable;
 import io.windlass.time.Durations;
 import io.windlass.time.Scheduler;
@@ -135,6 +136,7 @@ public final class Elector implements Leadership, AutoCloseable {
         });
     }
 
+    @Internal
     @Override
     public synchronized void campaign(Listener hearer) {
         checkState(listener == null, "this elector has already been started");
@@ -143,6 +145,7 @@ public final class Elector implements Leadership, AutoCloseable {
         scheduler.execute(this::attempt);
     }
 
+    @Internal
     @Override
     public synchronized CompletableFuture<Void> resign(Handover handover) {
         if (resignation == null) {

@@ -1,5 +1,6 @@
 package io.windlass.election;
 
+import io.windlass.stability.Internal;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -10,6 +11,7 @@ import java.time.Instant;
  * @param leaseDuration how long others must wait after the record last changed. It is stored in whole seconds
  * @param transitions how often the lock has changed hands
  */
+@Internal
 public record LeaderRecord(
         String holder, Duration leaseDuration, Instant acquiredAt, Instant renewedAt, int transitions) {
     /** What a lock that nobody has written to says. */

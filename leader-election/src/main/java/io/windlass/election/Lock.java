@@ -16,6 +16,7 @@ import io.windlass.json.Trim;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
+import io.windlass.stability.Internal;
 import io.windlass.time.Cancellable;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,6 +41,7 @@ public final class Lock {
      *
      * @param object the whole stored object. Its version is the precondition of the next write
      */
+    @Internal
     public record State(LeaderRecord record, JsonObject object) {}
 
     private record Note(@Nullable String release, Map<String, Long> versions) {}
@@ -60,11 +62,13 @@ public final class Lock {
      *
      * @throws JsonException if its record cannot be read. Somebody may hold it, so it is never taken for free
      */
+    @Internal
     public Optional<State> read() {
         return client.get(kind.kind(), key).map(this::stateOf);
     }
 
     /** Creates the lock, unless somebody else just has. */
+    @Internal
     @CanIgnoreReturnValue
     public State create(LeaderRecord record) {
         JsonObject empty = JsonObject.EMPTY.with(
@@ -73,6 +77,7 @@ public final class Lock {
     }
 
     /** Writes the record, unless the lock has changed since it was read. */
+    @Internal
     @CanIgnoreReturnValue
     public State update(State read, LeaderRecord record) {
         return write(read, record, null);

@@ -2,7 +2,6 @@ package io.windlass.daemon.check;
 
 import io.windlass.client.ApiException;
 import io.windlass.client.Client;
-import io.windlass.client.FencedTransport;
 import io.windlass.client.RefusedException.Reason;
 import io.windlass.client.Selection;
 import io.windlass.client.Transport;
@@ -27,7 +26,7 @@ public final class Survey {
     record Row(String kind, ObjectKey key, Finding finding) {}
 
     Survey(Transport transport, String namespace, String ownNamespace) {
-        this.client = Client.over(new FencedTransport(transport, () -> false));
+        this.client = Client.over(transport).fencedBy(() -> false);
         this.namespace = namespace;
         this.ownNamespace = ownNamespace;
     }

@@ -2,6 +2,7 @@ package io.windlass.daemon.logging;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.windlass.stability.Internal;
 import org.slf4j.ILoggerFactory;
 import org.slf4j.IMarkerFactory;
 import org.slf4j.helpers.BasicMDCAdapter;
@@ -10,6 +11,7 @@ import org.slf4j.spi.MDCAdapter;
 import org.slf4j.spi.SLF4JServiceProvider;
 
 /** Not API: SLF4J finds it. It takes the place of slf4j-simple, which has neither JSON nor a log context. */
+@Internal
 public final class LogProvider implements SLF4JServiceProvider {
     private final MDCAdapter context = new BasicMDCAdapter();
     private final IMarkerFactory markers = new BasicMarkerFactory();

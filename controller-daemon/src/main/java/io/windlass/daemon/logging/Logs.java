@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import io.windlass.json.JsonObject;
+import io.windlass.stability.Internal;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -19,6 +20,7 @@ import org.slf4j.event.Level;
 import org.slf4j.spi.MDCAdapter;
 
 /** Not API. What is logged, and in which form. */
+@Internal
 public final class Logs implements ILoggerFactory {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)

@@ -2,6 +2,7 @@ package io.windlass.testkit.controlplane;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.windlass.stability.Experimental;
 import io.windlass.time.Durations;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 
 /** A program that ends when it is closed or when this JVM does, even by SIGKILL. Safe for any thread. */
+@Experimental
 public final class ChildProcess implements AutoCloseable {
     private static final int LINES_IN_AN_ERROR = 5;
 

@@ -1,11 +1,13 @@
 package io.windlass.testkit.controlplane;
 
+import io.windlass.stability.Internal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Finds loopback ports for programs that cannot choose their own. */
+@Internal
 public final class Ports {
     // Below the range that outgoing connections take theirs from, so that a stopped server gets its port back.
     private static final int FIRST = 10_000;

@@ -1,6 +1,9 @@
 package io.windlass.testkit.controlplane;
 
+import io.windlass.stability.Experimental;
+
 /** The programs of a control plane. */
+@Experimental
 public enum Program {
     ETCD("etcd"),
     API_SERVER("kube-apiserver"),

@@ -45,7 +45,7 @@ import java.util.stream.Stream;
  *
  * <pre>{@code
  * var cluster = new FakeCluster().register(Website.KIND);
- * cluster.start(WebsiteController::declare);
+ * cluster.start(WebsiteController::register);
  * cluster.client().create(Website.KIND, site);
  * cluster.runUntilQuiet();
  * assertThat(cluster.list(Kinds.DEPLOYMENT)).hasSize(1);

@@ -25,7 +25,7 @@ import java.util.function.UnaryOperator;
  * Reconciles one key at a time, on caches that hear only what the test lets through. Not thread-safe.
  *
  * <pre>{@code
- * var informers = FakeInformers.of(WebsiteController::declare);
+ * var informers = FakeInformers.of(WebsiteController::register);
  * informers.put(Website.KIND, site);
  * Outcome outcome = informers.reconcile("default/blog");
  * assertThat(outcome.created(Kinds.DEPLOYMENT)).hasSize(1);

@@ -2,6 +2,7 @@ package io.windlass.testkit.manual;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.windlass.stability.Internal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ import java.util.regex.Pattern;
  * {@code Default} column, a cell that is wholly in backticks must be what the help gives after {@code Default:}. In a
  * flag's name, an upper-case word such as {@code NAME} stands for any text.
  */
+@Internal
 public final class FlagTables {
     private static final Pattern HELP_ENTRY = Pattern.compile("^ {2,6}(?:\\* *)?(-[^\\s,]+(?:, -[^\\s,]+)*)(.*)$");
     private static final Pattern NAME = Pattern.compile("(?<![\\w-])--?[a-zA-Z][\\w-]*");

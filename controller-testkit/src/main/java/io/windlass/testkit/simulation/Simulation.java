@@ -18,7 +18,7 @@ import java.util.function.Consumer;
  * <pre>{@code
  * Simulation.of(scenario -> {
  *     var cluster = scenario.cluster().register(Website.KIND);
- *     scenario.controllers(WebsiteController::declare)
+ *     scenario.controllers(WebsiteController::register)
  *             .step("create the site", () -> cluster.client().create(Website.KIND, site))
  *             .always("at most one deployment", () -> cluster.list(Kinds.DEPLOYMENT).size() <= 1);
  * }).run();

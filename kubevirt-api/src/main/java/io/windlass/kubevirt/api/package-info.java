@@ -4,7 +4,9 @@
  * <p>Parts that other components also write are views of the stored tree, so no field is lost. In a view, text that is
  * unset reads as empty, and what is set to be empty is left out, as Go leaves it out.
  */
+@Experimental
 @NullMarked
 package io.windlass.kubevirt.api;
 
+import io.windlass.stability.Experimental;
 import org.jspecify.annotations.NullMarked;

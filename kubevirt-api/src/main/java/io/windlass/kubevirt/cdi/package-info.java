@@ -1,5 +1,7 @@
 /** The types, well-known names and CRDs of {@code cdi.kubevirt.io}, and the volume snapshots that clones use. */
+@Experimental
 @NullMarked
 package io.windlass.kubevirt.cdi;
 
+import io.windlass.stability.Experimental;
 import org.jspecify.annotations.NullMarked;

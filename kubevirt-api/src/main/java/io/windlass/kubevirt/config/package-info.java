@@ -1,5 +1,7 @@
 /** The {@code spec.configuration} of the KubeVirt resource, as records for reading. */
+@Internal
 @NullMarked
 package io.windlass.kubevirt.config;
 
+import io.windlass.stability.Internal;
 import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,7 @@
 /** The custom resource definitions of KubeVirt's API groups. */
+@Experimental
 @NullMarked
 package io.windlass.kubevirt.crd;
 
+import io.windlass.stability.Experimental;
 import org.jspecify.annotations.NullMarked;

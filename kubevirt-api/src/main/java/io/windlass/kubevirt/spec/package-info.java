@@ -2,7 +2,9 @@
  * The parts of an instance's spec that shape its launcher pod, as records for reading. They leave out what only the
  * data plane reads, so never write one back. A part that is absent reads as an empty one, unless it is nullable.
  */
+@Internal
 @NullMarked
 package io.windlass.kubevirt.spec;
 
+import io.windlass.stability.Internal;
 import org.jspecify.annotations.NullMarked;

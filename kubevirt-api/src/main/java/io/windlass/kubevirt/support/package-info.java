@@ -1,5 +1,7 @@
 /** Says of each field of a resource whether a daemon handles it, passes it through or refuses it. */
+@Internal
 @NullMarked
 package io.windlass.kubevirt.support;
 
+import io.windlass.stability.Internal;
 import org.jspecify.annotations.NullMarked;

@@ -1,11 +1,11 @@
-package io.windlass.metrics;
+package io.windlass.internal;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.windlass.health.CacheHealth;
 import java.util.function.Supplier;
 
-/** The meters of one cache. For the library's own use. */
+/** The meters of one cache. */
 public final class CacheMetrics {
     private CacheMetrics() {}
 

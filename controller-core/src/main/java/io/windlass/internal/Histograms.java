@@ -1,4 +1,4 @@
-package io.windlass.metrics;
+package io.windlass.internal;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;

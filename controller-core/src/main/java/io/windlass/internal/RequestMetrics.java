@@ -1,4 +1,4 @@
-package io.windlass.metrics;
+package io.windlass.internal;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
-/** Counts and times the requests to one server. For the library's own use. */
+/** Counts and times the requests to one server. */
 public final class RequestMetrics {
     private final MeterRegistry registry;
     private final String host;

@@ -1,4 +1,4 @@
-package io.windlass.metrics;
+package io.windlass.internal;
 
 import static java.util.Objects.requireNonNull;
 
@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** The meters of one controller and its queue. For the library's own use. */
+/** The meters of one controller and its queue, under controller-runtime's and client-go's names. */
 public final class ControllerMetrics {
     /** How a reconcile ended, as controller-runtime labels it. */
     public enum Ending {

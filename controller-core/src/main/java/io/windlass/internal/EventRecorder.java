@@ -1,4 +1,4 @@
-package io.windlass.events;
+package io.windlass.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,6 +9,7 @@ import io.windlass.client.Client;
 import io.windlass.client.Patch;
 import io.windlass.client.RefusedException.Reason;
 import io.windlass.client.UnknownOutcomeException;
+import io.windlass.events.Event;
 import io.windlass.json.Codec;
 import io.windlass.json.Json;
 import io.windlass.json.JsonObject;
