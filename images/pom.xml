@@ -76,7 +76,7 @@
           </container>
           <extraDirectories>
             <permissions>
-              <permission><file>/usr/local/bin/*</file><mode>755</mode></permission>
+              <permission><file>/usr/bin/*</file><mode>755</mode></permission>
             </permissions>
           </extraDirectories>
         </configuration>
@@ -89,16 +89,16 @@
             </goals>
             <configuration>
               <to><image>${image.registry}/virt-controller:${image.tag}</image></to>
-              <container><entrypoint><arg>/usr/local/bin/virt-controller</arg></entrypoint></container>
+              <container><entrypoint><arg>/usr/bin/virt-controller</arg></entrypoint></container>
               <outputPaths>
                 <tar>${project.build.directory}/virt-controller.tar</tar>
                 <digest>${project.build.directory}/virt-controller.digest</digest>
               </outputPaths>
               <extraDirectories>
                 <paths>
-                  <path><from>${project.basedir}/../controller-daemon</from><into>/usr/local/share/windlass</into><includes>jvm.options</includes></path>
-                  <path><from>${project.basedir}/../virt-controller/target</from><into>/usr/local/share/windlass</into><includes>virt-controller.jar</includes></path>
-                  <path><from>${project.basedir}/src/main/launchers</from><into>/usr/local/bin</into><includes>virt-controller</includes></path>
+                  <path><from>${project.basedir}/../controller-daemon</from><into>/usr/share/windlass</into><includes>jvm.options</includes></path>
+                  <path><from>${project.basedir}/../virt-controller/target</from><into>/usr/share/windlass</into><includes>virt-controller.jar</includes></path>
+                  <path><from>${project.basedir}/src/main/launchers</from><into>/usr/bin</into><includes>virt-controller</includes></path>
                 </paths>
               </extraDirectories>
             </configuration>
@@ -111,16 +111,16 @@
             </goals>
             <configuration>
               <to><image>${image.registry}/virt-operator:${image.tag}</image></to>
-              <container><entrypoint><arg>/usr/local/bin/virt-operator</arg></entrypoint></container>
+              <container><entrypoint><arg>/usr/bin/virt-operator</arg></entrypoint></container>
               <outputPaths>
                 <tar>${project.build.directory}/virt-operator.tar</tar>
                 <digest>${project.build.directory}/virt-operator.digest</digest>
               </outputPaths>
               <extraDirectories>
                 <paths>
-                  <path><from>${project.basedir}/../controller-daemon</from><into>/usr/local/share/windlass</into><includes>jvm.options</includes></path>
-                  <path><from>${project.basedir}/../virt-operator/target</from><into>/usr/local/share/windlass</into><includes>virt-operator.jar</includes></path>
-                  <path><from>${project.basedir}/src/main/launchers</from><into>/usr/local/bin</into><includes>virt-operator</includes></path>
+                  <path><from>${project.basedir}/../controller-daemon</from><into>/usr/share/windlass</into><includes>jvm.options</includes></path>
+                  <path><from>${project.basedir}/../virt-operator/target</from><into>/usr/share/windlass</into><includes>virt-operator.jar</includes></path>
+                  <path><from>${project.basedir}/src/main/launchers</from><into>/usr/bin</into><includes>virt-operator</includes></path>
                 </paths>
               </extraDirectories>
             </configuration>
@@ -133,16 +133,20 @@
             </goals>
             <configuration>
               <to><image>${image.registry}/cdi-controller:${image.tag}</image></to>
-              <container><entrypoint><arg>/usr/local/bin/cdi-controller</arg></entrypoint></container>
+              <container>
+                <entrypoint><arg>/usr/bin/cdi-controller</arg></entrypoint>
+                <!-- CDI's probe reads /tmp/ready, and its Deployment mounts nothing there. -->
+                <volumes><volume>/tmp</volume></volumes>
+              </container>
               <outputPaths>
                 <tar>${project.build.directory}/cdi-controller.tar</tar>
                 <digest>${project.build.directory}/cdi-controller.digest</digest>
               </outputPaths>
               <extraDirectories>
                 <paths>
-                  <path><from>${project.basedir}/../controller-daemon</from><into>/usr/local/share/windlass</into><includes>jvm.options</includes></path>
-                  <path><from>${project.basedir}/../cdi-controller/target</from><into>/usr/local/share/windlass</into><includes>cdi-controller.jar</includes></path>
-                  <path><from>${project.basedir}/src/main/launchers</from><into>/usr/local/bin</into><includes>cdi-controller</includes></path>
+                  <path><from>${project.basedir}/../controller-daemon</from><into>/usr/share/windlass</into><includes>jvm.options</includes></path>
+                  <path><from>${project.basedir}/../cdi-controller/target</from><into>/usr/share/windlass</into><includes>cdi-controller.jar</includes></path>
+                  <path><from>${project.basedir}/src/main/launchers</from><into>/usr/bin</into><includes>cdi-controller</includes></path>
                 </paths>
               </extraDirectories>
             </configuration>

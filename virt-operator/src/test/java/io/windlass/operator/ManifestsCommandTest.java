@@ -55,6 +55,8 @@ class ManifestsCommandTest {
         JsonObject deployment = objects.get(objects.size() - 1);
         assertThat(ObjectKey.of(deployment)).isEqualTo(ObjectKey.of("virt", "virt-operator"));
         assertThat(container(deployment).string("image")).isEqualTo("example.com/virt-operator:1");
+        assertThat(container(deployment).object("securityContext").isTrue("readOnlyRootFilesystem"))
+                .isTrue();
         assertThat(container(deployment).array("env").objects())
                 .extracting(variable -> variable.string("name"))
                 .containsAll(ENVIRONMENT.keySet());

@@ -20,7 +20,9 @@ deployment:
     replicas: 2
     selector: {matchLabels: *app}
     template:
-      metadata: {labels: *app}
+      metadata:
+        # KubeVirt's network policies let only pods with this label reach the API server.
+        labels: {kubevirt.io: virt-operator, np.kubevirt.io/allow-access-cluster-services: "true"}
       spec:
         serviceAccountName: kubevirt-operator
         priorityClassName: kubevirt-cluster-critical
@@ -41,3 +43,4 @@ deployment:
             readinessProbe: {httpGet: {port: 8443, path: /readyz}, timeoutSeconds: 10}
             resources:
               requests: {cpu: 10m, memory: 200Mi}
+            securityContext: {readOnlyRootFilesystem: true}

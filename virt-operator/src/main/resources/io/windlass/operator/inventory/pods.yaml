@@ -32,6 +32,7 @@ virt-controller:
         timeoutSeconds: 10
       resources:
         requests: {cpu: 10m, memory: 275Mi}
+      securityContext: {readOnlyRootFilesystem: true}
 
 virt-handler:
   serviceAccountName: kubevirt-handler

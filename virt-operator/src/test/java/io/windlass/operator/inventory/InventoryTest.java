@@ -1,5 +1,6 @@
 package io.windlass.operator.inventory;
 
+import io.windlass.json.Json;
 import static io.windlass.operator.Fixtures.NAMESPACE;
 import static io.windlass.operator.Fixtures.SITE;
 import static io.windlass.operator.Fixtures.annotated;
@@ -101,6 +102,14 @@ class InventoryTest {
         assertThat(inventory.get(API).object("spec").number("replicas", 0)).isEqualTo(replicas);
         assertThat(inventory.contains(new Ref(Kinds.POD_DISRUPTION_BUDGET.raw(), key("virt-api-pdb"))))
                 .isEqualTo(replicas > 1);
+    }
+
+    @Test
+    void virtControllerRunsUnprivilegedOnAReadOnlyRoot() {
+        JsonObject context = container(inventory("{}").get(CONTROLLER)).object("securityContext");
+
+        assertThat(context.get("readOnlyRootFilesystem")).isEqualTo(Json.of(true));
+        assertThat(context.get("allowPrivilegeEscalation")).isEqualTo(Json.of(false));
     }
 
     @Test

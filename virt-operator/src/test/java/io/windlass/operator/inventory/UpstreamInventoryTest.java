@@ -37,7 +37,8 @@ class UpstreamInventoryTest {
                     + "|.*\\.(failureThreshold=3|periodSeconds=10|timeoutSeconds=1|type=\"\"|service\\.port=443|matchPolicy=.*|reinvocationPolicy=\"Never\")"
                     + "|\\.spec\\.(clusterIPs?|ipFamil.*|internalTrafficPolicy|sessionAffinity|type)[\\[=].*|.*caBundle=.*"
                     + "|.*(customizer-identifier|install-strategy-identifier|kubevirt.io/generation|/revision|template.generation|required-scc|autoupdate)=.*"
-                    + "|\\.spec\\.template\\.metadata\\.name=.*|.*ports\\[virt-api].*|.*admissionReviewVersions\\[1].*";
+                    + "|\\.spec\\.template\\.metadata\\.name=.*|.*ports\\[virt-api].*|.*admissionReviewVersions\\[1].*"
+                    + "|.*containers\\[virt-controller]\\.securityContext\\.readOnlyRootFilesystem=true";
 
     private final Inventory inventory;
     private final Map<Ref, JsonObject> recorded;
