@@ -1,16 +1,19 @@
 package io.windlass.benchmarks.library;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import io.kubernetes.client.common.KubernetesListObject;
 import io.kubernetes.client.common.KubernetesObject;
 import io.kubernetes.client.extended.controller.Controller;
 import io.kubernetes.client.extended.controller.builder.ControllerBuilder;
+import io.kubernetes.client.extended.controller.builder.DefaultControllerBuilder;
 import io.kubernetes.client.extended.controller.reconciler.Request;
 import io.kubernetes.client.extended.controller.reconciler.Result;
 import io.kubernetes.client.informer.SharedIndexInformer;
 import io.kubernetes.client.informer.SharedInformerFactory;
 import io.kubernetes.client.openapi.ApiClient;
+import io.kubernetes.client.openapi.apis.CoreV1Api;
 import io.kubernetes.client.openapi.models.V1ConfigMap;
 import io.kubernetes.client.openapi.models.V1ConfigMapList;
 import io.kubernetes.client.openapi.models.V1ListMeta;
@@ -26,6 +29,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 
 /** client-java-extended. */
@@ -36,7 +40,7 @@ final class ClientJavaLibrary implements Library {
         private String kind = "";
         private V1ObjectMeta metadata = new V1ObjectMeta();
         private Map<String, String> spec = Map.of();
-        private Map<String, Boolean> status = Map.of();
+        private Map<String, String> status = Map.of();
 
         @Override
         public V1ObjectMeta getMetadata() {
@@ -80,50 +84,92 @@ final class ClientJavaLibrary implements Library {
     }
 
     @Override
-    public void reconcileParents(String namespace) throws IOException {
+    public void convergeParents(String namespace, String run) throws IOException {
         ApiClient client = ClientBuilder.standard().build();
-        var parentApi = new GenericKubernetesApi<>(
-                Parent.class, ParentList.class, "bench.example.com", "v1", "parents", client);
+        var parentApi = parentApi(client);
         var childApi =
                 new GenericKubernetesApi<>(V1ConfigMap.class, V1ConfigMapList.class, "", "v1", "configmaps", client);
         SharedInformerFactory informers = new SharedInformerFactory(client);
         SharedIndexInformer<Parent> parents = informers.sharedIndexInformerFor(parentApi, Parent.class, 0, namespace);
-        SharedIndexInformer<V1ConfigMap> children =
-                informers.sharedIndexInformerFor(childApi, V1ConfigMap.class, 0, namespace);
-        Controller controller = ControllerBuilder.defaultBuilder(informers)
-                .watch(queue -> ControllerBuilder.controllerWatchBuilder(Parent.class, queue)
-                        .build())
+        SharedIndexInformer<V1ConfigMap> children = informers.sharedIndexInformerFor(
+                call -> new CoreV1Api(client)
+                        .listNamespacedConfigMap(namespace)
+                        .labelSelector(RUN_LABEL + "=" + run)
+                        .resourceVersion(call.resourceVersion)
+                        .timeoutSeconds(call.timeoutSeconds)
+                        .watch(call.watch)
+                        .buildCall(null),
+                V1ConfigMap.class,
+                V1ConfigMapList.class);
+        Map<String, String> status = Map.of("run", run);
+        Controller controller = controllerOf(informers)
                 .watch(queue -> ControllerBuilder.controllerWatchBuilder(V1ConfigMap.class, queue)
+                        .withWorkQueueKeyFunc(ClientJavaLibrary::ownerOf)
                         .build())
                 .withReadyFunc(() -> parents.hasSynced() && children.hasSynced())
-                .withWorkerCount(WORKERS)
                 .withReconciler(request -> {
                     Parent parent = parents.getIndexer().getByKey(keyOf(request));
                     if (parent == null) {
                         return new Result(false);
                     }
-                    V1ConfigMap child = children.getIndexer().getByKey(keyOf(request));
-                    V1ConfigMap wanted = childOf(parent);
+                    V1ConfigMap child = children.getIndexer().getByKey(keyOf(request) + "-" + run);
+                    V1ConfigMap wanted = childOf(parent, run);
                     boolean stored = child == null
                             ? childApi.create(wanted).isSuccess()
                             : Objects.equals(child.getData(), wanted.getData())
                                     || childApi.update(wanted).isSuccess();
-                    return new Result(!stored
-                            || (parent.status.isEmpty()
-                                    && !parentApi
-                                            .updateStatus(parent, unused -> Map.of("ready", true))
-                                            .isSuccess()));
+                    boolean reported = stored
+                            && (status.equals(parent.status)
+                                    || parentApi
+                                            .updateStatus(parent, unused -> status)
+                                            .isSuccess());
+                    return new Result(!reported);
                 })
                 .build();
         informers.startAllRegisteredInformers();
         new Thread(controller).start();
     }
 
+    @Override
+    public void visitParents(String namespace, Consumer<String> visitor) throws IOException {
+        ApiClient client = ClientBuilder.standard().build();
+        SharedInformerFactory informers = new SharedInformerFactory(client);
+        SharedIndexInformer<Parent> parents =
+                informers.sharedIndexInformerFor(parentApi(client), Parent.class, 0, namespace);
+        Controller controller = controllerOf(informers)
+                .withReadyFunc(parents::hasSynced)
+                .withReconciler(request -> {
+                    visitor.accept(request.getName());
+                    return new Result(false);
+                })
+                .build();
+        informers.startAllRegisteredInformers();
+        new Thread(controller).start();
+    }
+
+    private static GenericKubernetesApi<Parent, ParentList> parentApi(ApiClient client) {
+        return new GenericKubernetesApi<>(Parent.class, ParentList.class, "bench.example.com", "v1", "parents", client);
+    }
+
+    private static DefaultControllerBuilder controllerOf(SharedInformerFactory informers) {
+        return ControllerBuilder.defaultBuilder(informers)
+                .watch(queue -> ControllerBuilder.controllerWatchBuilder(Parent.class, queue)
+                        .build())
+                .withWorkerCount(WORKERS);
+    }
+
     private static String keyOf(Request request) {
         return request.getNamespace() + "/" + request.getName();
     }
 
-    private static V1ConfigMap childOf(Parent parent) {
+    private static Request ownerOf(V1ConfigMap child) {
+        V1ObjectMeta metadata = requireNonNull(child.getMetadata());
+        return new Request(
+                metadata.getNamespace(),
+                requireNonNull(metadata.getOwnerReferences()).get(0).getName());
+    }
+
+    private static V1ConfigMap childOf(Parent parent, String run) {
         V1ObjectMeta owner = parent.metadata;
         V1OwnerReference reference = new V1OwnerReference()
                 .apiVersion("bench.example.com/v1")
@@ -134,7 +180,8 @@ final class ClientJavaLibrary implements Library {
         return new V1ConfigMap()
                 .metadata(new V1ObjectMeta()
                         .namespace(owner.getNamespace())
-                        .name(owner.getName())
+                        .name(owner.getName() + "-" + run)
+                        .putLabelsItem(RUN_LABEL, run)
                         .addOwnerReferencesItem(reference))
                 .data(parent.spec);
     }
@@ -148,6 +195,10 @@ final class ClientJavaLibrary implements Library {
                 V1Pod.class,
                 0,
                 namespace);
+        pods.setTransform(pod -> {
+            pod.getMetadata().setManagedFields(null);
+            return pod;
+        });
         informers.startAllRegisteredInformers();
         checkState(
                 Wait.poll(Duration.ofMillis(100), Duration.ofMinutes(10), pods::hasSynced), "the pods were not listed");

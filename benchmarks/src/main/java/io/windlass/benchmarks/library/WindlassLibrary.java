@@ -11,8 +11,11 @@ import io.windlass.json.Trim;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
+import io.windlass.resource.Selector;
 import io.windlass.time.Scheduler;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 
 /** Windlass. */
@@ -25,7 +28,7 @@ final class WindlassLibrary implements Library {
 
     record Spec(String value) {}
 
-    record Status(boolean ready) {}
+    record Status(String run) {}
 
     WindlassLibrary(Trim trim) {
         this.trim = trim;
@@ -35,19 +38,37 @@ final class WindlassLibrary implements Library {
         return Connection.find().withRate(10_000, 10_000);
     }
 
-    @Override
-    public void reconcileParents(String namespace) {
-        Manager manager = Manager.builder(connection())
+    private static Manager manager(String namespace) {
+        return Manager.builder(connection())
                 .workers(WORKERS)
                 .caches(options -> options.inNamespace(namespace))
                 .build();
+    }
+
+    @Override
+    public void convergeParents(String namespace, String run) {
+        Manager manager = manager(namespace);
+        manager.configureCache(Kinds.CONFIG_MAP, options -> options.labelled(Selector.of(Map.of(RUN_LABEL, run))));
         manager.controller(PARENTS).owns(Kinds.CONFIG_MAP).reconcile((parent, context) -> {
+            V1ObjectMeta metadata = new V1ObjectMeta()
+                    .name(parent.metadata().name() + "-" + run)
+                    .putLabelsItem(RUN_LABEL, run);
             context.apply(
                     Kinds.CONFIG_MAP,
                     new V1ConfigMap()
-                            .metadata(new V1ObjectMeta().name(parent.metadata().name()))
+                            .metadata(metadata)
                             .putDataItem("value", parent.spec().value()));
-            context.setStatus(new Status(true));
+            context.setStatus(new Status(run));
+            return Result.done();
+        });
+        manager.start();
+    }
+
+    @Override
+    public void visitParents(String namespace, Consumer<String> visitor) {
+        Manager manager = manager(namespace);
+        manager.controller(PARENTS).reconcile((parent, context) -> {
+            visitor.accept(parent.metadata().name());
             return Result.done();
         });
         manager.start();
