@@ -1,18 +1,17 @@
 package io.windlass.connect;
 
-import com.google.gson.stream.JsonReader;
-import com.google.gson.stream.JsonToken;
 import io.windlass.client.ApiException;
 import io.windlass.client.Request;
 import io.windlass.client.WatchEvent;
+import io.windlass.json.Json;
 import io.windlass.json.JsonException;
 import io.windlass.json.JsonObject;
 import io.windlass.json.JsonParser;
+import io.windlass.json.SharedParts;
 import io.windlass.json.Trim;
 import io.windlass.resource.ResourceType;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.StringReader;
 import java.util.function.Consumer;
 import okhttp3.Response;
 import okio.BufferedSource;
@@ -26,32 +25,29 @@ final class HttpAnswers {
     private static final int MAX_ERROR_BYTES = 64 << 10;
     private static final int MAX_QUOTED_CHARS = 200;
 
-    private final JsonParser parser = JsonParser.sharing();
+    private final SharedParts parts = new SharedParts();
 
     static Trim withoutManagedFields(Trim trim) {
         return trim.andDropping("metadata.managedFields");
     }
 
     JsonObject object(Response response, Trim trim) throws IOException {
-        return readObject(new JsonReader(response.body().charStream()), trim);
+        return readObject(new JsonParser(response.body().bytes(), parts), trim);
     }
 
     JsonObject page(Response response, ResourceType type, Trim trim, Consumer<JsonObject> sink) throws IOException {
-        JsonReader in = new JsonReader(response.body().charStream());
+        JsonParser in = new JsonParser(response.body().byteStream(), parts);
         JsonObject metadata = null;
-        expect(in, JsonToken.BEGIN_OBJECT).beginObject();
-        while (in.hasNext()) {
-            String field = in.nextName();
+        enterObject(in);
+        for (String field = in.nextKey(); field != null; field = in.nextKey()) {
             if (field.equals("metadata")) {
                 metadata = readObject(in, Trim.NOTHING);
-            } else if (field.equals("items") && in.peek() == JsonToken.BEGIN_ARRAY) {
-                in.beginArray();
-                while (in.hasNext()) {
+            } else if (field.equals("items") && in.enterArray()) {
+                while (in.nextElement()) {
                     sink.accept(stamp(type, readObject(in, trim)));
                 }
-                in.endArray();
             } else {
-                in.skipValue();
+                in.skip();
             }
         }
         if (metadata == null) {
@@ -69,8 +65,8 @@ final class HttpAnswers {
     @Nullable
     WatchEvent event(BufferedSource source, Request request, Trim trim) throws IOException {
         while (!source.exhausted()) {
-            String line = line(source);
-            WatchEvent event = line.isBlank() ? null : parseEvent(line, request, trim);
+            JsonParser line = new JsonParser(line(source), parts);
+            WatchEvent event = line.isAtEnd() ? null : parseEvent(line, request, trim);
             if (event != null) {
                 return event;
             }
@@ -78,29 +74,29 @@ final class HttpAnswers {
         return null;
     }
 
-    private static String line(BufferedSource source) throws IOException {
+    private static byte[] line(BufferedSource source) throws IOException {
         long end = source.indexOf((byte) '\n', 0, MAX_EVENT_BYTES);
         if (end < 0) {
             throw source.getBuffer().size() < MAX_EVENT_BYTES
                     ? new EOFException("the stream ended inside an event")
                     : new UnreadableEvent("an event is over the limit of " + (MAX_EVENT_BYTES >> 20) + " MiB", null);
         }
-        return source.readUtf8(end + 1);
+        return source.readByteArray(end + 1);
     }
 
-    private @Nullable WatchEvent parseEvent(String line, Request request, Trim trim) throws IOException {
+    private @Nullable WatchEvent parseEvent(JsonParser in, Request request, Trim trim) throws IOException {
         String type = "";
         JsonObject object = JsonObject.EMPTY;
-        try (JsonReader in = new JsonReader(new StringReader(line))) {
-            in.beginObject();
-            while (in.hasNext()) {
-                switch (in.nextName()) {
-                    case "type" -> type = in.nextString();
+        try {
+            enterObject(in);
+            for (String field = in.nextKey(); field != null; field = in.nextKey()) {
+                switch (field) {
+                    case "type" -> type = in.read(Trim.NOTHING) instanceof Json.Text text ? text.value() : "";
                     case "object" -> object = readObject(in, type.equals("ERROR") ? Trim.NOTHING : trim);
-                    default -> in.skipValue();
+                    default -> in.skip();
                 }
             }
-        } catch (IOException | IllegalStateException e) {
+        } catch (IOException e) {
             throw new UnreadableEvent("an event is not JSON", e);
         }
         return switch (type) {
@@ -142,17 +138,17 @@ final class HttpAnswers {
     /** A list's items lack their kind, and metadata-only answers have another. */
     private JsonObject stamp(ResourceType type, JsonObject object) {
         JsonObject stamped = type.stamp(object);
-        return stamped.equals(object) ? object : parser.reshare(stamped);
+        return stamped.equals(object) ? object : parts.reshare(stamped);
     }
 
-    private JsonObject readObject(JsonReader in, Trim trim) throws IOException {
-        return (JsonObject) parser.read(expect(in, JsonToken.BEGIN_OBJECT), trim);
+    private static JsonObject readObject(JsonParser in, Trim trim) throws IOException {
+        enterObject(in);
+        return in.readFields(trim);
     }
 
-    private static JsonReader expect(JsonReader in, JsonToken token) throws IOException {
-        if (in.peek() != token) {
+    private static void enterObject(JsonParser in) throws IOException {
+        if (!in.enterObject()) {
             throw new IOException("the answer is not a Kubernetes object");
         }
-        return in;
     }
 }

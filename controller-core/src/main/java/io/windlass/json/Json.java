@@ -26,7 +26,7 @@ public sealed interface Json permits JsonObject, JsonArray, Json.Text, Json.Nume
      * @throws JsonException if the text is not JSON
      */
     static Json parse(String text) {
-        return JsonParser.unshared().parse(text);
+        return JsonParser.parse(text);
     }
 
     /** A string. */

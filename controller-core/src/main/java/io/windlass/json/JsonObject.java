@@ -19,6 +19,8 @@ public final class JsonObject implements Json {
     /** The object with no fields. */
     public static final JsonObject EMPTY = new JsonObject(new String[0], new Json[0]);
 
+    private static final int MOST_KEYS_TO_SCAN = 32;
+
     // Sorted and never written to, so that objects of one shape can share the array.
     final String[] keys;
     final Json[] values;
@@ -77,8 +79,18 @@ public final class JsonObject implements Json {
 
     /** Returns the field, or null if it is absent. */
     public @Nullable Json get(String key) {
-        int index = Arrays.binarySearch(keys, key);
-        return index < 0 ? null : values[index];
+        if (keys.length > MOST_KEYS_TO_SCAN) {
+            int index = Arrays.binarySearch(keys, key);
+            return index < 0 ? null : values[index];
+        }
+        // Strings remember their hashes, so this reads less text than a binary search.
+        int wanted = key.hashCode();
+        for (int i = 0; i < keys.length; i++) {
+            if (keys[i].hashCode() == wanted && keys[i].equals(key)) {
+                return values[i];
+            }
+        }
+        return null;
     }
 
     /** Returns the object at the end of the path, or an empty one. */

@@ -1,162 +1,169 @@
 package io.windlass.json;
 
-import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.primitives.Ints;
-import com.google.gson.Strictness;
-import com.google.gson.stream.JsonReader;
-import com.google.gson.stream.JsonToken;
 import io.windlass.stability.Internal;
 import java.io.IOException;
-import java.io.StringReader;
-import java.util.ArrayList;
+import java.io.InputStream;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds trees from Gson's token stream, sharing the strings and subtrees that it has met lately.
- *
- * <p>Pods of one template differ in little but their names, so sharing is what keeps a cache small. The tables have a
- * fixed size and a newcomer simply takes its slot. Threads race on them without harm: every entry is immutable, and
- * a lost entry costs only a copy.
+ * Builds trees from one UTF-8 input, and can step through an outer list or object without building it. Malformed input
+ * is an {@link IOException} that names the line and column. Not thread-safe.
  */
 @Internal
 public final class JsonParser {
-    private static final int SHARED_SLOTS = 1 << 14;
-    // A longer string is unlikely to recur, and would be kept alive for nothing.
-    private static final int LONGEST_SHARED_TEXT = 2048;
+    private static final int MAX_DEPTH = 255;
+    private static final int SLOTS_FOR_ONE_TEXT = 256;
 
-    private final @Nullable Json[] values;
-    private final @Nullable Shape[] shapes;
+    private final JsonScanner in;
+    private final SharedParts parts;
 
-    /** The keys of an object as they arrived, and the order that sorts them. Of repeated keys the last wins. */
-    private record Shape(List<String> arrived, String[] sorted, int[] sources) {
-        static Shape of(List<String> keys) {
-            Map<String, Integer> positions = new TreeMap<>();
-            for (int i = 0; i < keys.size(); i++) {
-                positions.put(keys.get(i), i);
-            }
-            return new Shape(keys, positions.keySet().toArray(new String[0]), Ints.toArray(positions.values()));
-        }
+    // A stack of the fields and elements of every value that is still open. An element's key is unused.
+    private String[] keys = new String[32];
+    private Json[] values = new Json[32];
+    private int top;
+
+    private int depth;
+    /** Whether a list or an object has just been entered, so that no comma is due. */
+    private boolean atFirst;
+
+    /** Reads from a stream, holding no more of it than the longest string. The stream is left open. */
+    public JsonParser(InputStream source, SharedParts parts) {
+        this.in = new JsonScanner(source);
+        this.parts = parts;
     }
 
-    private JsonParser(int slots) {
-        this.values = new Json[slots];
-        this.shapes = new Shape[Math.max(1, slots / 8)];
+    /** Reads from an array. */
+    public JsonParser(byte[] source, SharedParts parts) {
+        this.in = new JsonScanner(source);
+        this.parts = parts;
     }
 
-    /** Returns a parser that shares equal parts between all the trees that it builds. Safe for any thread. */
-    public static JsonParser sharing() {
-        return new JsonParser(SHARED_SLOTS);
-    }
-
-    static JsonParser unshared() {
-        return new JsonParser(1);
-    }
-
-    /**
-     * Parses one value.
-     *
-     * @throws JsonException if the text is not JSON
-     */
-    public Json parse(String text) {
-        try (JsonReader in = new JsonReader(new StringReader(text))) {
-            in.setStrictness(Strictness.STRICT);
-            Json value = read(in, Trim.NOTHING);
-            if (in.peek() != JsonToken.END_DOCUMENT) {
-                throw new JsonException("not JSON: text follows the value", null);
+    static Json parse(String text) {
+        String unmarked = text.startsWith("\uFEFF") ? text.substring(1) : text;
+        JsonParser parser = new JsonParser(unmarked.getBytes(UTF_8), new SharedParts(SLOTS_FOR_ONE_TEXT));
+        try {
+            Json value = parser.read(Trim.NOTHING);
+            if (!parser.isAtEnd()) {
+                throw parser.in.malformed("text follows the value");
             }
             return value;
         } catch (IOException e) {
-            String detail = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-            throw new JsonException("not JSON: " + detail.replaceFirst("^Use JsonReader.* to accept ", ""), e);
+            throw new JsonException("not JSON: " + e.getMessage(), e);
         }
     }
 
-    /** Reads the next value from a stream, never building the parts that {@code trim} drops. */
-    public Json read(JsonReader in, Trim trim) throws IOException {
-        JsonToken token = in.peek();
-        return switch (token) {
-            case BEGIN_OBJECT -> share(readObject(in, trim));
-            case BEGIN_ARRAY -> share(readArray(in, trim));
-            case STRING -> {
-                String text = in.nextString();
-                yield text.length() > LONGEST_SHARED_TEXT ? Json.of(text) : share(Json.of(text));
-            }
-            case NUMBER -> share(new Json.Numeric(in.nextString()));
-            case BOOLEAN -> Json.of(in.nextBoolean());
-            case NULL -> {
-                in.nextNull();
-                yield Json.Literal.NULL;
-            }
-            default -> throw new IOException("expected a value but found " + token + " at " + in.getPath());
-        };
+    /** Returns whether nothing but white space is left. */
+    public boolean isAtEnd() throws IOException {
+        return in.peek() == JsonScanner.END;
     }
 
-    private JsonObject readObject(JsonReader in, Trim trim) throws IOException {
-        List<String> keys = new ArrayList<>();
-        List<Json> fields = new ArrayList<>();
-        in.beginObject();
-        while (in.hasNext()) {
-            String key = in.nextName();
+    /** Reads the next value, never building the parts that {@code trim} drops. */
+    public Json read(Trim trim) throws IOException {
+        if (enterObject()) {
+            return readFields(trim);
+        }
+        if (enterArray()) {
+            return readElements(trim);
+        }
+        in.scanScalar();
+        return parts.scalar(in);
+    }
+
+    /** Passes over the next value. */
+    public void skip() throws IOException {
+        in.skipValue();
+    }
+
+    /** Steps into the next value if it is an object. Then call {@link #nextKey} until it returns null. */
+    public boolean enterObject() throws IOException {
+        return enter('{');
+    }
+
+    /** Returns the key of the next field, whose value must then be read or skipped, or null at the object's end. */
+    public @Nullable String nextKey() throws IOException {
+        if (!hasNext('}')) {
+            return null;
+        }
+        if (in.peek() != '"') {
+            throw in.malformed("expected a key in double quotes");
+        }
+        in.scanScalar();
+        String key = parts.key(in);
+        if (!in.take(':')) {
+            throw in.malformed("expected a colon");
+        }
+        return key;
+    }
+
+    /** Steps into the next value if it is a list. Then call {@link #nextElement} until it returns false. */
+    public boolean enterArray() throws IOException {
+        return enter('[');
+    }
+
+    /** Returns whether the list has another element, which must then be read or skipped. */
+    public boolean nextElement() throws IOException {
+        return hasNext(']');
+    }
+
+    private boolean enter(char opening) throws IOException {
+        if (!in.take(opening)) {
+            return false;
+        }
+        if (++depth > MAX_DEPTH) {
+            throw in.malformed("nesting is over the limit of " + MAX_DEPTH + " levels");
+        }
+        atFirst = true;
+        return true;
+    }
+
+    private boolean hasNext(char closing) throws IOException {
+        boolean needsComma = !atFirst;
+        atFirst = false;
+        if (in.take(closing)) {
+            depth--;
+            return false;
+        }
+        if (needsComma && !in.take(',')) {
+            throw in.malformed("expected a comma or " + closing);
+        }
+        return true;
+    }
+
+    /** Reads the rest of the object that was entered last. */
+    public JsonObject readFields(Trim trim) throws IOException {
+        int bottom = top;
+        for (String key = nextKey(); key != null; key = nextKey()) {
             Trim inner = trim.below(key);
             if (inner == null) {
-                in.skipValue();
+                skip();
             } else {
-                keys.add(key);
-                fields.add(read(in, inner));
+                push(key, read(inner));
             }
         }
-        in.endObject();
-        Shape shape = shapeOf(keys);
-        Json[] sorted = new Json[shape.sources().length];
-        for (int i = 0; i < sorted.length; i++) {
-            sorted[i] = fields.get(shape.sources()[i]);
+        JsonObject object = parts.object(keys, values, bottom, top);
+        top = bottom;
+        return object;
+    }
+
+    private Json readElements(Trim trim) throws IOException {
+        int bottom = top;
+        while (nextElement()) {
+            push("", read(trim));
         }
-        return new JsonObject(shape.sorted(), sorted);
+        Json array = parts.array(values, bottom, top);
+        top = bottom;
+        return array;
     }
 
-    private JsonArray readArray(JsonReader in, Trim trim) throws IOException {
-        List<Json> elements = new ArrayList<>();
-        in.beginArray();
-        while (in.hasNext()) {
-            elements.add(read(in, trim));
+    private void push(String key, Json value) {
+        if (top == values.length) {
+            keys = Arrays.copyOf(keys, 2 * top);
+            values = Arrays.copyOf(values, 2 * top);
         }
-        in.endArray();
-        return JsonArray.of(elements);
-    }
-
-    private Shape shapeOf(List<String> keys) {
-        int slot = slot(keys.hashCode(), shapes.length);
-        Shape known = shapes[slot];
-        if (known == null || !known.arrived().equals(keys)) {
-            known = Shape.of(keys);
-            shapes[slot] = known;
-        }
-        return known;
-    }
-
-    /** Returns an equal object whose keys and direct values are shared again, for use after an edit. */
-    public JsonObject reshare(JsonObject object) {
-        Json[] shared = new Json[object.size()];
-        Arrays.setAll(shared, i -> object.values[i] instanceof Json.Text text ? share(text) : object.values[i]);
-        return new JsonObject(shapeOf(object.keys()).sorted(), shared);
-    }
-
-    private Json share(Json value) {
-        int slot = slot(value.hashCode(), values.length);
-        Json known = values[slot];
-        if (value.equals(known)) {
-            return requireNonNull(known);
-        }
-        values[slot] = value;
-        return value;
-    }
-
-    private static int slot(int hash, int slots) {
-        return ((hash * 0x9E3779B9) >>> 16) & (slots - 1);
+        keys[top] = key;
+        values[top++] = value;
     }
 }

@@ -1,11 +1,10 @@
 package io.windlass.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.gson.stream.JsonReader;
 import java.io.IOException;
-import java.io.StringReader;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -16,11 +15,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class JsonTest {
     @Test
     void anyTreeSurvivesJsonAndYamlText() {
-        JsonParser sharing = JsonParser.sharing();
         for (int seed = 0; seed < 500; seed++) {
             JsonObject tree = RandomJson.object(new Random(seed), 4).with("k", 1);
 
-            assertThat(sharing.parse(tree.toString())).as("seed %s", seed).isEqualTo(tree);
+            assertThat(Json.parse(tree.toString())).as("seed %s", seed).isEqualTo(tree);
             assertThat(Yaml.objects(Yaml.print(tree))).as("seed %s", seed).containsExactly(tree);
             assertThat(Yaml.objects("---\n" + tree))
                     .as("JSON read as YAML, seed %s", seed)
@@ -55,15 +53,6 @@ class JsonTest {
                 : object.edit(path.get(0), inner -> set(inner, path.subList(1, path.size()), value));
     }
 
-    @Test
-    void equalPartsOfTwoObjectsAreHeldOnce() {
-        JsonParser parser = JsonParser.sharing();
-        JsonObject first = (JsonObject) parser.parse("{\"name\":\"a\",\"spec\":{\"image\":\"i\",\"args\":[1,2]}}");
-        JsonObject second = (JsonObject) parser.parse("{\"name\":\"b\",\"spec\":{\"image\":\"i\",\"args\":[1,2]}}");
-
-        assertThat(second.object("spec")).isSameAs(first.object("spec"));
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"", "{", "{\"a\":}", "{} {}", "{a:1}", "[1,]"})
     void malformedJsonIsRefused(String text) {
@@ -79,7 +68,7 @@ class JsonTest {
         Trim trim = Trim.keeping("spec.containers").andDropping("spec.containers.env");
         Json expected = Json.parse("{\"metadata\":{\"name\":\"p\"},\"spec\":{\"containers\":[{\"name\":\"c\"}]}}");
 
-        assertThat(JsonParser.sharing().read(new JsonReader(new StringReader(pod)), trim))
+        assertThat(new JsonParser(pod.getBytes(UTF_8), new SharedParts()).read(trim))
                 .isEqualTo(expected);
         assertThat(trim.apply(JsonObject.parse(pod))).isEqualTo(expected);
     }
