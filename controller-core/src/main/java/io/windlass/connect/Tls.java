@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.CacheBuilder;
-import io.kubernetes.client.util.SSLUtils;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.Socket;
@@ -65,12 +64,8 @@ final class Tls {
     }
 
     static Credentials.KeyPair keyPair(String chain, String key) {
-        try {
-            return new Credentials.KeyPair(
-                    certificates("client certificate", chain), SSLUtils.loadKey(key.getBytes(UTF_8)));
-        } catch (IOException | GeneralSecurityException | IllegalArgumentException | IllegalStateException e) {
-            throw new ConnectionException("the client key is not an unencrypted PEM key; copy it again", e);
-        }
+        List<X509Certificate> certificates = certificates("client certificate", chain);
+        return new Credentials.KeyPair(certificates, ClientKey.read(key, certificates.get(0)));
     }
 
     private static List<X509Certificate> certificates(String what, String pem) {
