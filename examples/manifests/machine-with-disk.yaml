@@ -19,6 +19,8 @@ spec:
   template:
     spec:
       terminationGracePeriodSeconds: 5
+      networks:
+        - {name: lan, pod: {}}
       volumes:
         - name: system
           dataVolume: {name: keeper-system}
@@ -27,3 +29,5 @@ spec:
         devices:
           disks:
             - {name: system, disk: {bus: virtio}}
+          interfaces:
+            - {name: lan, masquerade: {}}

@@ -12,6 +12,8 @@ spec:
       labels: {app: fleet}
     spec:
       terminationGracePeriodSeconds: 5
+      networks:
+        - {name: lan, pod: {}}
       volumes:
         - name: system
           containerDisk: {image: images.example.test/guest:1}
@@ -20,3 +22,5 @@ spec:
         devices:
           disks:
             - {name: system, disk: {bus: virtio}}
+          interfaces:
+            - {name: lan, masquerade: {}}

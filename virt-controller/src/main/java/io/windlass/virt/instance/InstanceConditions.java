@@ -68,16 +68,16 @@ final class InstanceConditions {
         }
     }
 
-    /** The kubelet takes a moment to see that the readiness gate has opened, and that moment is not worth a write. */
+    /**
+     * The kubelet takes a moment to see that the readiness gate has opened. That moment is not worth a write, and after
+     * a migration it would call a running guest unready, in writes that collide with virt-handler's.
+     */
     private void followPod(VirtCondition podReady) {
         boolean outdated = podReady.hasReason("ReadinessGatesNotReady")
                 && requireNonNullElse(podReady.message(), VirtConditions.UNPAUSED)
                         .contains(VirtConditions.UNPAUSED)
                 && !Conditions.isTrue(conditions, VirtConditions.PAUSED);
-        if (!outdated
-                || Conditions.find(conditions, VirtConditions.READY)
-                        .filter(VirtCondition::isFalse)
-                        .isEmpty()) {
+        if (!outdated || Conditions.find(conditions, VirtConditions.READY).isEmpty()) {
             conditions = SteadyConditions.mirror(conditions, podReady);
         }
     }

@@ -146,6 +146,25 @@ class InstanceLifeTest {
     }
 
     @Test
+    void aGuestStaysReadyWhileTheKubeletHasNotSeenItsGateOpen() {
+        rig.create(VMI, instance("guest", "{}"));
+        schedule();
+        rig.patch(VMI, GUEST, "status: {phase: Running}");
+        rig.edit(POD, podKey(), StandIns::running);
+        assertThat(condition("Ready")).isEqualTo("True");
+
+        rig.patch(POD, podKey(), """
+                status: {conditions: [{type: Ready, status: 'False', reason: ReadinessGatesNotReady,
+                  message: 'readiness gate "kubevirt.io/virtual-machine-unpaused" does not exist'}]}""");
+        assertThat(condition("Ready")).isEqualTo("True");
+
+        rig.patch(POD, podKey(), """
+                status: {conditions: [{type: Ready, status: 'False', reason: ReadinessGatesNotReady,
+                  message: 'readiness gate "example.com/balancer" does not exist'}]}""");
+        assertThat(condition("Ready")).isEqualTo("False ReadinessGatesNotReady");
+    }
+
+    @Test
     void anUnschedulablePodAndAFailedPullShowUntilTheyPass() {
         rig.create(VMI, instance("guest", "{}"));
         rig.patch(
