@@ -24,8 +24,8 @@ import java.util.function.Consumer;
  * }).run();
  * }</pre>
  *
- * <p>{@code -Dwindlass.seeds=N} runs seeds 1 to N. {@code -Dwindlass.seed=S} runs only seed S, and is the only case in
- * which what is logged to the console is shown.
+ * <p>{@code -Dwindlass.seeds=N} runs N seeds, from 1 or from {@code -Dwindlass.firstSeed}.
+ * {@code -Dwindlass.seed=S} runs only seed S, and is the only case in which what is logged to the console is shown.
  */
 public final class Simulation {
     private static final int USUAL_SEEDS = 50;
@@ -78,7 +78,9 @@ public final class Simulation {
         OptionalLong only = property("windlass.seed");
         Optional<Failure> failure = only.isPresent()
                 ? replay(only.getAsLong())
-                : search(property("windlass.seeds").orElse(seeds));
+                : search(
+                        property("windlass.firstSeed").orElse(1),
+                        property("windlass.seeds").orElse(seeds));
         if (failure.isPresent()) {
             throw new AssertionError(failure.get() + "\n\nReplay: "
                     + ReplayLine.forCurrentTest(failure.get().seed()) + "\n");
@@ -87,9 +89,13 @@ public final class Simulation {
 
     /** Runs seeds 1 to {@code count}, whatever the system properties say, and returns the first failure, shrunk. */
     public Optional<Failure> search(long count) {
+        return search(1, count);
+    }
+
+    private Optional<Failure> search(long first, long count) {
         Baselines baselines = new Baselines(rules);
         return Silence.during(() -> {
-            for (long seed = 1; seed <= count; seed++) {
+            for (long seed = first; seed - first < count; seed++) {
                 Run.Report report = play(seed, baselines);
                 if (report.breach().isPresent()) {
                     return Optional.of(new Shrinker(rules, baselines, report).shrink());
