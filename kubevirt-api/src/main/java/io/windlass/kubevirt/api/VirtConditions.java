@@ -20,6 +20,12 @@ public final class VirtConditions {
     public static final String FAILURE = "Failure";
 
     public static final String RESTART_REQUIRED = "RestartRequired";
+    /** True while a machine's volumes are being migrated. */
+    public static final String VOLUMES_CHANGE = "VolumesChange";
+
+    /** True after a volume migration was cut short. virt-api then declines to start the machine. */
+    public static final String MANUAL_RECOVERY_REQUIRED = "ManualRecoveryRequired";
+
     public static final String REPLICA_FAILURE = "ReplicaFailure";
     public static final String REPLICA_PAUSED = "ReplicaPaused";
     /** The readiness gate of a launcher pod. */

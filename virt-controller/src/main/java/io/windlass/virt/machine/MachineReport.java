@@ -1,6 +1,7 @@
 package io.windlass.virt.machine;
 
 import com.google.common.collect.ImmutableSet;
+import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.api.MachineStatus;
 import io.windlass.kubevirt.api.RunStrategy;
 import io.windlass.kubevirt.api.VirtCondition;
@@ -40,6 +41,9 @@ final class MachineReport {
                                 .orElse(null))
                 .withRequests(Requests.next(seen))
                 .withConditions(conditions(seen, problem));
+        if (!machine.spec().json().string("updateVolumesStrategy").equals("Migration")) {
+            status = withoutVolumeMigration(status);
+        }
         if (recordsStrategy(before) || recordsStrategy(seen)) {
             status = status.with("runStrategy", seen.strategy());
         }
@@ -50,6 +54,17 @@ final class MachineReport {
         }
         VirtualMachine next = new VirtualMachine(machine.metadata(), machine.spec(), status);
         return status.with("printableStatus", PrintableStatus.of(seen.with(next)));
+    }
+
+    /** Forgets a volume migration that KubeVirt's own controller began, and that the user has given up. */
+    private static MachineStatus withoutVolumeMigration(MachineStatus status) {
+        JsonObject updates = status.json().object("volumeUpdateState");
+        if (!updates.has("volumeMigrationState")) {
+            return status;
+        }
+        List<VirtCondition> rest = Conditions.remove(status.conditions(), VirtConditions.MANUAL_RECOVERY_REQUIRED);
+        return status.with("volumeUpdateState", updates.without("volumeMigrationState"))
+                .withConditions(Conditions.remove(rest, VirtConditions.VOLUMES_CHANGE));
     }
 
     /**

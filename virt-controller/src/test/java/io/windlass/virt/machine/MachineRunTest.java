@@ -409,6 +409,26 @@ class MachineRunTest {
     }
 
     @Test
+    void aVolumeMigrationThatWasCutShortBarsTheStartUntilItIsGivenUp() {
+        rig.create(MACHINE, machine("Always", "spec: {updateVolumesStrategy: Migration}"));
+        rig.patch(MACHINE, GUEST, """
+                status:
+                  volumeUpdateState: {volumeMigrationState: {migratedVolumes: [{volumeName: root}]}}
+                  conditions: [{type: ManualRecoveryRequired, status: "True"}, {type: VolumesChange, status: "True"}]
+                """);
+        assertThat(starts()).isZero();
+        assertThat(Rig.brief(rig.machine().status().conditions(), "ManualRecoveryRequired"))
+                .isEqualTo("True");
+
+        rig.patch(MACHINE, GUEST, "spec: {updateVolumesStrategy: null, runStrategy: Manual}");
+        assertThat(rig.machine().status().conditions())
+                .extracting(condition -> condition.type())
+                .containsExactly("Ready");
+        assertThat(rig.machine().status().json().object("volumeUpdateState").keys())
+                .isEmpty();
+    }
+
+    @Test
     void aRunningGuestThatCouldNotStartAgainIsNotRestartedButCanBeStopped() {
         rig.create(MACHINE, machine("Always", "{}"));
         String uid = rig.instance().metadata().uid();
