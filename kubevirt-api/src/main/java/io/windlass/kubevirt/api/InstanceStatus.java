@@ -21,10 +21,7 @@ public record InstanceStatus(JsonObject json) implements JsonView {
 
     /** Returns when the instance first entered this phase. */
     public Optional<Instant> enteredAt(InstancePhase phase) {
-        return json.array("phaseTransitionTimestamps").objects().stream()
-                .filter(entry -> entry.string("phase").equals(phase.toString()))
-                .findFirst()
-                .flatMap(entry -> Fields.optional(entry, "phaseTransitionTimestamp", Instant.class));
+        return Transitions.enteredAt(json, phase.toString());
     }
 
     /** Returns the node that the guest is on; empty before the hand-over to virt-handler. */
@@ -95,18 +92,7 @@ public record InstanceStatus(JsonObject json) implements JsonView {
 
     /** Returns a copy in this phase, which notes the time if it is the first in that phase. */
     public InstanceStatus withPhase(InstancePhase phase, Instant now) {
-        if (phase == phase()) {
-            return this;
-        }
-        InstanceStatus entered = with("phase", phase.toString());
-        if (enteredAt(phase).isPresent()) {
-            return entered;
-        }
-        JsonObject entry =
-                JsonObject.EMPTY.with("phase", phase.toString()).with("phaseTransitionTimestamp", Codec.encode(now));
-        return entered.with(
-                "phaseTransitionTimestamps",
-                json.array("phaseTransitionTimestamps").plus(entry));
+        return new InstanceStatus(Transitions.enter(json, phase.toString(), now));
     }
 
     /** Returns a copy with this reason for its phase. */

@@ -40,8 +40,6 @@ public final class MigrationNames {
     public static final String HOST_MODEL_FEATURE = "host-model-required-features.node.kubevirt.io/";
     /** Prefix of the node labels that name the models that a guest may arrive with. */
     public static final String ACCEPTED_MODEL = "cpu-model-migration.node.kubevirt.io/";
-    /** Prefix of the node labels that name the features that a guest may arrive with. */
-    public static final String CPU_FEATURE = "cpu-feature.node.kubevirt.io/";
 
     private MigrationNames() {}
 }

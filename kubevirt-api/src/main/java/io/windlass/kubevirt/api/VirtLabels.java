@@ -25,5 +25,8 @@ public final class VirtLabels {
     /** The instance's name, shortened if need be, on its pod. Services select by it. */
     public static final String INSTANCE_ID = "vmi.kubevirt.io/id";
 
+    /** Prefix of the node labels that name the CPU features that a guest may have there. */
+    public static final String CPU_FEATURE = "cpu-feature.node.kubevirt.io/";
+
     private VirtLabels() {}
 }

@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import io.windlass.json.Json;
 import io.windlass.json.JsonArray;
 import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.api.VirtLabels;
 import io.windlass.kubevirt.config.FeatureGate;
 import io.windlass.kubevirt.spec.Devices;
 import io.windlass.kubevirt.spec.Domain;
@@ -70,7 +71,7 @@ final class Affinity {
         }
         for (Domain.CpuFeature feature : cpu == null ? List.<Domain.CpuFeature>of() : cpu.features()) {
             if (feature.policy().equals("forbid")) {
-                labels.add(NodeSelector.CPU_FEATURE + feature.name());
+                labels.add(VirtLabels.CPU_FEATURE + feature.name());
             }
         }
         return labels;

@@ -17,7 +17,6 @@ import java.util.function.Consumer;
 /** The labels that a node needs in order to run the guest. virt-handler sets them. */
 final class NodeSelector {
     static final String ARCHITECTURE = "kubernetes.io/arch";
-    static final String CPU_FEATURE = "cpu-feature.node.kubevirt.io/";
     static final String HOST_MODEL = "host-model";
 
     /** The Hyper-V features that need something of the node's kernel. */
@@ -72,7 +71,7 @@ final class NodeSelector {
         }
         for (Domain.CpuFeature feature : cpu.features()) {
             if (feature.policy().equals("require")) {
-                require.accept(CPU_FEATURE + feature.name());
+                require.accept(VirtLabels.CPU_FEATURE + feature.name());
             }
         }
     }

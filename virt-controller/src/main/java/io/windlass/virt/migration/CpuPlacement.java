@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import io.windlass.cache.Index;
 import io.windlass.controller.Caches;
 import io.windlass.kubevirt.api.MigrationNames;
+import io.windlass.kubevirt.api.VirtLabels;
 import io.windlass.resource.Metadata;
 import io.windlass.virt.node.GuestNode;
 import java.util.Map;
@@ -49,7 +50,7 @@ final class CpuPlacement {
                 "the guest's CPU is host-model, but node %s has no label %s* to say which model that is",
                 node.name(),
                 MigrationNames.HOST_MODEL);
-        labels.putAll(renamed(node, MigrationNames.HOST_MODEL_FEATURE, MigrationNames.CPU_FEATURE));
+        labels.putAll(renamed(node, MigrationNames.HOST_MODEL_FEATURE, VirtLabels.CPU_FEATURE));
         return labels;
     }
 
@@ -66,7 +67,7 @@ final class CpuPlacement {
 
     private static Map<String, String> cpuLabels(Map<String, String> selector) {
         Map<String, String> labels = withPrefix(selector, MigrationNames.ACCEPTED_MODEL);
-        labels.putAll(withPrefix(selector, MigrationNames.CPU_FEATURE));
+        labels.putAll(withPrefix(selector, VirtLabels.CPU_FEATURE));
         return labels;
     }
 

@@ -10,12 +10,14 @@ import static io.windlass.virt.rig.Guests.withOwnVolume;
 import io.windlass.kubevirt.api.MachineStatus;
 import io.windlass.kubevirt.cdi.DataVolume;
 import io.windlass.testkit.fake.FakeCluster;
-import io.windlass.testkit.simulation.Fault;
 import io.windlass.testkit.simulation.Scenario;
 import io.windlass.testkit.simulation.Simulation;
+import io.windlass.virt.rig.Remakes;
 import io.windlass.virt.rig.Rules;
 import io.windlass.virt.rig.StandIns;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -27,10 +29,23 @@ class MachineSimulationTest {
 
     private static Scenario withRules(Scenario scenario) {
         FakeCluster cluster = scenario.cluster();
+        // Both instances would have the machine's name, so what can go wrong is a guest that outlives its own.
+        Set<String> guestPods = new HashSet<>();
+        cluster.onWrite(write -> write.after(VMI)
+                .filter(instance -> instance.status().phase().isHandedOver())
+                .ifPresent(instance ->
+                        guestPods.addAll(instance.status().activePods().keySet())));
         return Rules.apply(scenario)
                 .always(
-                        "a machine has at most one instance",
-                        () -> cluster.list(VMI).size() <= 1)
+                        "a machine has one instance, and no guest beside that one's",
+                        () -> cluster.list(VMI).size() <= 1
+                                && cluster.list(POD).stream()
+                                        .filter(pod -> guestPods.contains(
+                                                        pod.metadata().uid())
+                                                && !pod.isFinished())
+                                        .allMatch(pod -> cluster.list(VMI).stream()
+                                                .allMatch(instance ->
+                                                        pod.metadata().isControlledBy(instance.metadata()))))
                 .eventually(
                         "no request is left",
                         () -> cluster.list(MACHINE).stream()
@@ -90,6 +105,7 @@ class MachineSimulationTest {
                     String strategy = scenario.oneOf(List.of("Manual", "RerunOnFailure"));
                     boolean restart = scenario.oneOf(List.of(true, false));
                     AtomicReference<String> first = new AtomicReference<>();
+                    Remakes remakes = new Remakes(cluster, MACHINE);
                     withRules(scenario)
                             .step("create and start the machine", () -> {
                                 cluster.client().create(MACHINE, machine(strategy, "{}"));
@@ -103,6 +119,9 @@ class MachineSimulationTest {
                                                     .requests()
                                                     .isEmpty())
                             .step(restart ? "restart it" : "stop it", () -> {
+                                if (remakes.include(GUEST)) {
+                                    return;
+                                }
                                 first.set(cluster.get(VMI, GUEST).metadata().uid());
                                 MachineStatus.StateChangeRequest stop =
                                         MachineStatus.StateChangeRequest.stop(first.get());
@@ -117,10 +136,12 @@ class MachineSimulationTest {
                                     () -> cluster.list(VMI).stream()
                                             .noneMatch(instance ->
                                                     instance.metadata().uid().equals(first.get())))
-                            .eventually("it shows the outcome", () -> shows(cluster, restart ? "Running" : "Stopped"));
+                            .eventually("it shows the outcome", () -> {
+                                // A machine that is made anew has no requests, so its strategy alone decides.
+                                boolean runs = remakes.include(GUEST) ? strategy.equals("RerunOnFailure") : restart;
+                                return shows(cluster, runs ? "Running" : "Stopped");
+                            });
                 })
-                // A machine that is made anew has forgotten its requests.
-                .without(Fault.RECREATION)
                 .seeds(30)
                 .run();
     }

@@ -8,7 +8,6 @@ import io.windlass.kubevirt.api.VirtReasons;
 import io.windlass.kubevirt.api.VirtualMachineInstance;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.ObjectKey;
-import io.windlass.testkit.simulation.Fault;
 import io.windlass.testkit.simulation.Simulation;
 import io.windlass.virt.node.GuestNode;
 import java.util.List;
@@ -30,13 +29,14 @@ class MigrationSimulationTest {
                                     "migrate all four",
                                     () -> Stream.of("a1", "a2", "b1", "c1").forEach(name -> stage.migrate(name, name)))
                             .eventually(
-                                    "all four have succeeded",
-                                    () -> stage.migrations().stream()
-                                                    .filter(migration -> migration.phase() == MigrationPhase.SUCCEEDED)
-                                                    .count()
-                                            == 4);
+                                    "each has succeeded, unless its instance was deleted",
+                                    () -> Stream.of("a1", "a2", "b1", "c1")
+                                            .filter(name -> !stage.wasRemade(name))
+                                            .allMatch(name -> scenario.cluster()
+                                                            .get(InstanceMigration.KIND, Rig.key(name))
+                                                            .phase()
+                                                    == MigrationPhase.SUCCEEDED));
                 })
-                .without(Fault.RECREATION)
                 .seeds(SEEDS)
                 .run();
     }
@@ -89,9 +89,16 @@ class MigrationSimulationTest {
                                                     guest.status().nodeName().equals("a")))
                             .eventually(
                                     "each guest has moved once",
-                                    () -> stage.migrations().size() == 2);
+                                    () -> Stream.of("one", "two")
+                                            .filter(name -> !stage.wasRemade(name))
+                                            .allMatch(name -> stage.migrations().stream()
+                                                            .filter(migration -> migration
+                                                                    .spec()
+                                                                    .instanceName()
+                                                                    .equals(name))
+                                                            .count()
+                                                    == 1));
                 })
-                .without(Fault.RECREATION)
                 .seeds(SEEDS)
                 .run();
     }
@@ -102,6 +109,8 @@ class MigrationSimulationTest {
                     Stage stage = new Stage(scenario, 1, 1, Map.of("dead", "a", "alive", "a"));
                     boolean removed = scenario.oneOf(List.of(true, false));
                     stage.mayFail.add("dead");
+                    // A guest on a node that is cut off rightly never finishes being deleted.
+                    stage.spareGuestsRemaking();
                     scenario.step("the node is cut off, and one launcher ends", () -> stage.cutOff("a", "dead"))
                             .step(removed ? "the node is removed" : "its heartbeat grows old", () -> {
                                 if (removed) {
@@ -136,7 +145,6 @@ class MigrationSimulationTest {
                                                     .orElseThrow()
                                                     .equals("false")));
                 })
-                .without(Fault.RECREATION)
                 .seeds(SEEDS)
                 .run();
     }

@@ -10,6 +10,7 @@ import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.api.InstanceMigration;
 import io.windlass.kubevirt.api.MigrationNames;
 import io.windlass.kubevirt.api.MigrationPhase;
+import io.windlass.kubevirt.api.VirtLabels;
 import io.windlass.kubevirt.api.VirtualMachineInstance;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Kinds;
@@ -98,7 +99,7 @@ class RecordedMigrationTest {
         String labels = theirTargetAtCreation
                 .object("spec", "nodeSelector")
                 .toString()
-                .replace(MigrationNames.CPU_FEATURE, MigrationNames.HOST_MODEL_FEATURE)
+                .replace(VirtLabels.CPU_FEATURE, MigrationNames.HOST_MODEL_FEATURE)
                 .replace(MigrationNames.ACCEPTED_MODEL, MigrationNames.HOST_MODEL);
         Stream.of("node1", "node2")
                 .forEach(node -> cluster.load(

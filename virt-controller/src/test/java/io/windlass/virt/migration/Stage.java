@@ -11,6 +11,7 @@ import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.testkit.fake.Write;
 import io.windlass.testkit.simulation.Scenario;
 import io.windlass.virt.pods.LauncherPod;
+import io.windlass.virt.rig.Remakes;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -30,28 +31,33 @@ final class Stage {
     /** Pods whose creation landed after their migration had ended. No precondition can hold such a request back. */
     private final Set<String> latecomers = new HashSet<>();
 
+    private final Remakes remakes;
+    private Client guestOwner;
     private boolean nodesAreDue;
 
     Stage(Scenario scenario, int inCluster, int offOneNode, Map<String, String> homes) {
         cluster = scenario.cluster().register(Wiring.KINDS.toArray(Kind<?>[]::new));
         nodes = new StandInNodes(Client.over(cluster.connect("nodes")), cluster.scheduler()::now);
-        Stream.of("a", "b", "c").forEach(name -> cluster.put(Kinds.NODE.raw(), StandInNodes.node(name)));
+        remakes = new Remakes(cluster, VirtualMachineInstance.KIND);
+        guestOwner = cluster.client();
         cluster.load("""
                 {apiVersion: kubevirt.io/v1, kind: KubeVirt, metadata: {namespace: kubevirt, name: kubevirt}, status: {phase: Deployed},
                  spec: {configuration: {migrations: {parallelMigrationsPerCluster: %d, parallelOutboundMigrationsPerNode: %d}}}}""".formatted(inCluster, offOneNode));
         cluster.onWrite(this::observe);
         scenario.controllers(Wiring::declare)
-                .step(
-                        "start the guests",
-                        () -> new TreeMap<>(homes)
-                                .forEach((name, home) -> cluster.client()
-                                        .create(VirtualMachineInstance.KIND, StandInNodes.guest(name, home))))
+                .step("add the nodes, and start the guests", () -> {
+                    Stream.of("a", "b", "c").forEach(name -> cluster.put(Kinds.NODE.raw(), StandInNodes.node(name)));
+                    new TreeMap<>(homes)
+                            .forEach((name, home) ->
+                                    guestOwner.create(VirtualMachineInstance.KIND, StandInNodes.guest(name, home)));
+                })
                 .await(
                         "they run",
                         () -> instances().stream()
                                 .allMatch(guest -> guest.status().phase() == InstancePhase.RUNNING))
                 .always("the limits are kept", () -> census.inCluster <= inCluster && census.offOneNode <= offOneNode)
                 .everyWrite("a second live pod is a migration's, and there is no third", this::makesNoSurplusPod)
+                .everyWrite("a pod that lands after its migration has ended gets no guest", this::shunsLatecomers)
                 .everyWrite("no guest's pod is deleted", this::sparesGuests)
                 .eventually(
                         "every migration has ended",
@@ -67,7 +73,8 @@ final class Stage {
     }
 
     private void observe(Write write) {
-        if (write.is(Kinds.POD) || write.is(InstanceMigration.KIND) || write.is(VirtualMachineInstance.KIND)) {
+        if (Stream.of(Kinds.POD, Kinds.NODE, InstanceMigration.KIND, VirtualMachineInstance.KIND)
+                .anyMatch(write::is)) {
             census.take(cluster);
             wakeNodes();
         }
@@ -104,6 +111,14 @@ final class Stage {
         return live <= (migration.isEmpty() ? 1 : 2);
     }
 
+    private boolean shunsLatecomers(Write write) {
+        return write.after(VirtualMachineInstance.KIND)
+                .flatMap(guest -> guest.status().migrationState())
+                .flatMap(state -> cluster.find(LauncherPod.KIND, Rig.key(state.targetPod())))
+                .filter(pod -> latecomers.contains(pod.metadata().uid()))
+                .isEmpty();
+    }
+
     private boolean sparesGuests(Write write) {
         return write.verb() != Verb.DELETE
                 || write.before(LauncherPod.KIND).stream()
@@ -132,6 +147,16 @@ final class Stage {
 
     List<InstanceMigration> migrations() {
         return cluster.list(InstanceMigration.KIND);
+    }
+
+    /** Returns whether a fault has deleted the instance and made it again. */
+    boolean wasRemade(String instance) {
+        return remakes.include(Rig.key(instance));
+    }
+
+    /** Has the guests made by a client of their own, so that only nodes are deleted and made again. */
+    void spareGuestsRemaking() {
+        guestOwner = Client.over(cluster.connect("guest-owner"));
     }
 
     void migrate(String name, String instance) {

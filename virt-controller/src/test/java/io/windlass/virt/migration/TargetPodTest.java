@@ -6,6 +6,7 @@ import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.api.MigrationNames;
 import io.windlass.kubevirt.api.MigrationPhase;
 import io.windlass.kubevirt.api.VirtAnnotations;
+import io.windlass.kubevirt.api.VirtLabels;
 import io.windlass.kubevirt.api.VirtualMachineInstance;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
@@ -85,8 +86,8 @@ class TargetPodTest {
         label("b", MigrationNames.HOST_MODEL_FEATURE + "new", "\"true\"");
         for (String migration : List.of("there", "back")) {
             assertThat(targetSpec(migration).object("nodeSelector").keys())
-                    .contains(MigrationNames.ACCEPTED_MODEL + "EPYC", MigrationNames.CPU_FEATURE + "old")
-                    .doesNotContain(MigrationNames.CPU_FEATURE + "new");
+                    .contains(MigrationNames.ACCEPTED_MODEL + "EPYC", VirtLabels.CPU_FEATURE + "old")
+                    .doesNotContain(VirtLabels.CPU_FEATURE + "new");
         }
     }
 

@@ -5,13 +5,13 @@ import static io.windlass.virt.rig.Guests.SET;
 import static io.windlass.virt.rig.Guests.VMI;
 import static io.windlass.virt.rig.Guests.set;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.windlass.testkit.fake.FakeCluster;
-import io.windlass.testkit.simulation.Fault;
 import io.windlass.testkit.simulation.Simulation;
 import io.windlass.virt.rig.Rig;
 import io.windlass.virt.rig.Rules;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class ReplicaSetSimulationTest {
@@ -59,17 +59,20 @@ class ReplicaSetSimulationTest {
     void scalingFromTwoToFiftyMakesExactlyFortyEight() {
         Simulation.of(scenario -> {
                     FakeCluster cluster = Rig.withKinds(scenario.cluster());
-                    AtomicInteger made = new AtomicInteger();
-                    cluster.onWrite(write ->
-                            made.addAndGet(write.is(VMI) && write.before().isEmpty() ? 1 : 0));
+                    Multiset<String> made = HashMultiset.create();
+                    cluster.onWrite(write -> write.after(VMI)
+                            .filter(replica -> write.before().isEmpty())
+                            .flatMap(replica -> cluster.find(SET, GUEST)
+                                    .filter(set -> replica.metadata().isControlledBy(set.metadata())))
+                            .ifPresent(set -> made.add(set.metadata().uid())));
                     scenario.controllers(manager -> ReplicaSetController.register(manager, 2))
                             .step("create a set of 2", () -> cluster.client().create(SET, set(2, "{}")))
                             .step("scale to 50", () -> cluster.client().scale(SET, GUEST, 50))
-                            .always("no more than 50 are ever made", () -> made.get() <= 50)
+                            .always(
+                                    "no set ever makes more than 50",
+                                    () -> made.entrySet().stream().allMatch(set -> set.getCount() <= 50))
                             .eventually("there are 50", () -> active(cluster) == 50);
                 })
-                // A set that is made anew rightly makes 50 more.
-                .without(Fault.RECREATION)
                 .seeds(20)
                 .run();
     }
