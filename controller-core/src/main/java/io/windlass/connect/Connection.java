@@ -26,8 +26,16 @@ public final class Connection {
     private final Endpoint endpoint;
     private final Options options;
 
+    /** How many requests may be sent in a second, after how many at once. */
+    public record Rate(double requestsPerSecond, int burst) {
+        /** Checks that both are positive. */
+        public Rate {
+            checkArgument(requestsPerSecond > 0 && burst > 0, "the request rate and burst must be positive");
+        }
+    }
+
     /** What a transport needs besides the endpoint. */
-    record Options(double requestsPerSecond, int burst, Duration timeout, String userAgent, MeterRegistry meters) {}
+    record Options(Supplier<Rate> rate, Duration timeout, String userAgent, MeterRegistry meters) {}
 
     private Connection(Endpoint endpoint, Options options) {
         this.endpoint = endpoint;
@@ -35,7 +43,10 @@ public final class Connection {
     }
 
     private Connection(Endpoint endpoint) {
-        this(endpoint, new Options(200, 400, Duration.ofSeconds(30), "windlass", new CompositeMeterRegistry()));
+        this(
+                endpoint,
+                new Options(
+                        () -> new Rate(200, 400), Duration.ofSeconds(30), "windlass", new CompositeMeterRegistry()));
     }
 
     /**
@@ -59,35 +70,29 @@ public final class Connection {
 
     /** Returns a copy that sends at most this many requests a second, after a burst. The default is 200 and 400. */
     public Connection withRate(double requestsPerSecond, int burst) {
-        checkArgument(requestsPerSecond > 0 && burst > 0, "the request rate and burst must be positive");
-        return new Connection(
-                endpoint,
-                new Options(requestsPerSecond, burst, options.timeout(), options.userAgent(), options.meters()));
+        Rate rate = new Rate(requestsPerSecond, burst);
+        return withRate(() -> rate);
+    }
+
+    /** Returns a copy whose rate can change. It is asked before each request, on any thread, and must not block. */
+    public Connection withRate(Supplier<Rate> rate) {
+        return new Connection(endpoint, new Options(rate, options.timeout(), options.userAgent(), options.meters()));
     }
 
     /** Returns a copy with this deadline on each request but a watch. The default is 30 s. */
     public Connection withTimeout(Duration timeout) {
         checkArgument(timeout.toMillis() > 0, "the time-out must be positive");
-        return new Connection(
-                endpoint,
-                new Options(
-                        options.requestsPerSecond(), options.burst(), timeout, options.userAgent(), options.meters()));
+        return new Connection(endpoint, new Options(options.rate(), timeout, options.userAgent(), options.meters()));
     }
 
     /** Returns a copy that shows this name in the server's logs. */
     public Connection withUserAgent(String userAgent) {
-        return new Connection(
-                endpoint,
-                new Options(
-                        options.requestsPerSecond(), options.burst(), options.timeout(), userAgent, options.meters()));
+        return new Connection(endpoint, new Options(options.rate(), options.timeout(), userAgent, options.meters()));
     }
 
     /** Returns a copy that counts and times its requests in this registry. */
     public Connection withMeters(MeterRegistry meters) {
-        return new Connection(
-                endpoint,
-                new Options(
-                        options.requestsPerSecond(), options.burst(), options.timeout(), options.userAgent(), meters));
+        return new Connection(endpoint, new Options(options.rate(), options.timeout(), options.userAgent(), meters));
     }
 
     /** Returns the server's URL. */

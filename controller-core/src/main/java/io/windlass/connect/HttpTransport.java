@@ -64,7 +64,7 @@ final class HttpTransport implements Transport {
         this.timeout = options.timeout();
         this.host = endpoint.server().host() + ":" + endpoint.server().port();
         this.requests = new HttpRequests(endpoint, options.userAgent());
-        this.budget = new RequestBudget(options.requestsPerSecond(), options.burst(), System.nanoTime());
+        this.budget = new RequestBudget(options.rate(), System.nanoTime());
         this.metrics = new RequestMetrics(options.meters(), host);
         this.http = endpoint.http()
                 .get()

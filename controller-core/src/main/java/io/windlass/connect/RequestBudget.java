@@ -1,26 +1,27 @@
 package io.windlass.connect;
 
 import java.time.Duration;
+import java.util.function.Supplier;
 
 /** A token bucket. Guava's rate limiter cannot be given a burst. */
 final class RequestBudget {
-    private final double nanosPerRequest;
-    private final int burst;
+    private final Supplier<Connection.Rate> source;
     private double tokens;
     private long updatedAt;
 
-    RequestBudget(double requestsPerSecond, int burst, long nanoTime) {
-        this.nanosPerRequest = 1e9 / requestsPerSecond;
-        this.burst = burst;
-        this.tokens = burst;
+    RequestBudget(Supplier<Connection.Rate> source, long nanoTime) {
+        this.source = source;
+        this.tokens = source.get().burst();
         this.updatedAt = nanoTime;
     }
 
     /** Takes a token, on credit if need be, and returns how long to wait before using it. */
     synchronized Duration take(long nanoTime) {
+        Connection.Rate rate = source.get();
+        double nanosPerRequest = 1e9 / rate.requestsPerSecond();
         long elapsed = Math.max(0, nanoTime - updatedAt);
         updatedAt += elapsed;
-        tokens = Math.min(burst, tokens + elapsed / nanosPerRequest) - 1;
+        tokens = Math.min(rate.burst(), tokens + elapsed / nanosPerRequest) - 1;
         return Duration.ofNanos(Math.round(Math.max(0, -tokens) * nanosPerRequest));
     }
 }

@@ -32,6 +32,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -243,13 +244,23 @@ class HttpTransportTest {
 
     @Test
     void theBudgetAllowsItsBurstAndThenItsRate() {
-        RequestBudget budget = new RequestBudget(10, 2, 0);
+        RequestBudget budget = new RequestBudget(() -> new Connection.Rate(10, 2), 0);
 
         assertThat(Stream.generate(() -> budget.take(0).toMillis()).limit(4)).containsExactly(0L, 0L, 100L, 200L);
         assertThat(Stream.generate(
                                 () -> budget.take(Duration.ofHours(1).toNanos()).toMillis())
                         .limit(3))
                 .containsExactly(0L, 0L, 100L);
+    }
+
+    @Test
+    void aChangedRateAppliesToTheNextRequest() {
+        AtomicReference<Connection.Rate> rate = new AtomicReference<>(new Connection.Rate(1000, 1000));
+        RequestBudget budget = new RequestBudget(rate::get, 0);
+        assertThat(budget.take(0)).isZero();
+
+        rate.set(new Connection.Rate(2, 1));
+        assertThat(Stream.generate(() -> budget.take(0).toMillis()).limit(3)).containsExactly(0L, 500L, 1000L);
     }
 
     @Test

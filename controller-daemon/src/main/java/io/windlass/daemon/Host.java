@@ -6,6 +6,7 @@ import io.windlass.daemon.certificates.Identity;
 import io.windlass.stability.Experimental;
 import java.net.URI;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** What a daemon gives its controllers while they are being declared. */
@@ -14,12 +15,14 @@ public final class Host {
     private final Connection connection;
     private final Commands options;
     private final Ports ports;
+    private final Consumer<Connection.Rate> rateChange;
 
-    Host(Manager manager, Connection connection, Commands options, Ports ports) {
+    Host(Manager manager, Connection connection, Commands options, Ports ports, Consumer<Connection.Rate> rateChange) {
         this.manager = manager;
         this.connection = connection;
         this.options = options;
         this.ports = ports;
+        this.rateChange = rateChange;
     }
 
     /** Returns the manager, which the daemon starts and stops. Its meters are served at {@code /metrics}. */
@@ -65,5 +68,15 @@ public final class Host {
      */
     public void servingCertificate(Supplier<Optional<Identity>> source) {
         ports.certificates().fallBackOn(source);
+    }
+
+    /** Narrows what the HTTPS ports accept, from the next connection on. It may be called at any time. */
+    public void setTlsPolicy(TlsPolicy policy) {
+        ports.setTlsPolicy(policy);
+    }
+
+    /** Changes the request rate, at any time. What the user has given as {@code --client-qps} or {@code --client-burst} stands. */
+    public void setRequestRate(Connection.Rate rate) {
+        rateChange.accept(rate);
     }
 }

@@ -38,11 +38,13 @@ final class Lifecycle implements AutoCloseable {
     private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Scheduler scheduler = Scheduler.system();
     private final Signals signals = new Signals();
+    private volatile Connection.Rate rate;
 
     Lifecycle(Blueprint blueprint, Commands options, Settings settings) {
         this.blueprint = blueprint;
         this.options = options;
         this.settings = settings;
+        this.rate = new Connection.Rate(options.controllers.rate, options.controllers.burst);
         closers.push(signals::close);
         closers.push(scheduler::close);
     }
@@ -51,7 +53,7 @@ final class Lifecycle implements AutoCloseable {
     void run() {
         Connection connection = options.cluster
                 .connection()
-                .withRate(options.controllers.rate, options.controllers.burst)
+                .withRate(() -> rate)
                 .withUserAgent(blueprint.name + "/" + Blueprint.version() + " windlass")
                 .withMeters(meters);
         Optional<Elector> elector = elector(connection);
@@ -62,7 +64,7 @@ final class Lifecycle implements AutoCloseable {
 
         Ports ports = new Ports(blueprint.name, options.serving);
         closers.push(ports::close);
-        declare(new Host(manager, connection, options, ports));
+        declare(new Host(manager, connection, options, ports, this::changeRate));
         Transport control = connection.withTimeout(PROBE_TIMEOUT).open();
         closers.push(control::close);
         Probes probes = new Probes(manager, elector, control, meters, options.serving);
@@ -83,6 +85,19 @@ final class Lifecycle implements AutoCloseable {
         probes.beginStop();
         LOG.info("Stopping on {}", signals.first().getNow("request"));
         await(manager.stop());
+    }
+
+    private void changeRate(Connection.Rate wanted) {
+        Connection.Rate chosen = new Connection.Rate(
+                settings.isGiven("--client-qps") ? options.controllers.rate : wanted.requestsPerSecond(),
+                settings.isGiven("--client-burst") ? options.controllers.burst : wanted.burst());
+        if (!chosen.equals(rate)) {
+            rate = chosen;
+            LOG.info(
+                    "The request rate is now {} a second, after a burst of {}",
+                    chosen.requestsPerSecond(),
+                    chosen.burst());
+        }
     }
 
     private Optional<Elector> elector(Connection connection) {

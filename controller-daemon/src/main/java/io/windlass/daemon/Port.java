@@ -7,7 +7,6 @@ import com.google.common.net.InetAddresses;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import io.windlass.json.Json;
 import io.windlass.time.Threads;
@@ -25,7 +24,6 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -72,7 +70,7 @@ final class Port implements AutoCloseable {
     }
 
     /** Binds the socket. {@code flag} is what a user changes if that fails. */
-    static Port bind(String address, int number, String flag, @Nullable SSLContext tls) {
+    static Port bind(String address, int number, String flag, @Nullable Handshakes tls) {
         limitRequests();
         InetSocketAddress socket = new InetSocketAddress(address.isEmpty() ? "0.0.0.0" : address, number);
         if (socket.isUnresolved()) {
@@ -84,7 +82,7 @@ final class Port implements AutoCloseable {
                 return new Port(HttpServer.create(socket, 0));
             }
             HttpsServer secure = HttpsServer.create(socket, 0);
-            secure.setHttpsConfigurator(new HttpsConfigurator(tls));
+            secure.setHttpsConfigurator(tls);
             return new Port(secure);
         } catch (IOException e) {
             String why = String.valueOf(e.getMessage());

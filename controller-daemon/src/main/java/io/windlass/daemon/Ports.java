@@ -17,6 +17,7 @@ final class Ports implements AutoCloseable {
     private final Map<String, Port> byPurpose = new LinkedHashMap<>();
     private final Map<String, Webhook> webhooks = new HashMap<>();
     private volatile @Nullable URI webhookAddress;
+    private volatile TlsPolicy tlsPolicy = TlsPolicy.STANDARD;
 
     Ports(String daemon, ServingOptions options) {
         this.options = options;
@@ -26,6 +27,10 @@ final class Ports implements AutoCloseable {
 
     ServingCertificates certificates() {
         return certificates;
+    }
+
+    void setTlsPolicy(TlsPolicy policy) {
+        tlsPolicy = policy;
     }
 
     void addWebhook(String path, Webhook webhook) {
@@ -75,7 +80,8 @@ final class Ports implements AutoCloseable {
     }
 
     private Port bind(String purpose, String address, int number, String flag, boolean secure) {
-        Port port = Port.bind(address, number, flag, secure ? certificates.context() : null);
+        Port port = Port.bind(
+                address, number, flag, secure ? new Handshakes(certificates.context(), () -> tlsPolicy) : null);
         byPurpose.put(purpose, port);
         return port;
     }

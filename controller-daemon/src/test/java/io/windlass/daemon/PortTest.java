@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,6 +36,7 @@ class PortTest {
     private final Issuer issuer = Issuer.of(KeyType.ECDSA_P256);
     private final Identity authority = issuer.selfSigned(Subject.authority("test"), start, end);
     private Port port;
+    private volatile TlsPolicy policy = TlsPolicy.STANDARD;
 
     @TempDir
     Path folder;
@@ -45,7 +47,7 @@ class PortTest {
     }
 
     private void open(SSLContext tls) {
-        port = Port.bind("127.0.0.1", 0, "--port", tls);
+        port = Port.bind("127.0.0.1", 0, "--port", tls == null ? null : new Handshakes(tls, () -> policy));
         port.get("/ok", call -> Port.Reply.text(200, "ok"));
         port.post("/size", call -> Port.Reply.text(200, "" + call.body().length()));
         port.post("/validate", new Admission(review -> {
@@ -163,6 +165,36 @@ class PortTest {
         assertThat(servedName()).isEqualTo("CN=first");
         Files.writeString(key, second.keyPem());
         assertThat(servedName()).isEqualTo("CN=second");
+    }
+
+    @Test
+    void eachHandshakeFollowsThePolicyOfItsMoment() throws IOException {
+        ServingCertificates certificates = new ServingCertificates("sample", Optional.empty(), Optional.empty());
+        Identity identity = server("server", KeyType.ECDSA_P256);
+        certificates.fallBackOn(() -> Optional.of(identity));
+        open(certificates.context());
+        String listed = "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256";
+        assertThat(suiteUnder("TLSv1.2")).isNotEqualTo(listed);
+
+        policy = new TlsPolicy(false, List.of(listed, "TLS_NO_SUCH_SUITE"));
+        assertThat(suiteUnder("TLSv1.2")).isEqualTo(listed);
+        assertThat(suiteUnder("TLSv1.3")).startsWith("TLS_AES_");
+
+        policy = new TlsPolicy(true, List.of());
+        assertThatThrownBy(() -> suiteUnder("TLSv1.2")).isInstanceOf(IOException.class);
+        assertThat(suiteUnder("TLSv1.3")).startsWith("TLS_AES_");
+    }
+
+    private String suiteUnder(String protocol) throws IOException {
+        try (SSLSocket socket = (SSLSocket) Web.contextTrusting(authority)
+                .getSocketFactory()
+                .createSocket(
+                        InetAddress.getLoopbackAddress(), URI.create(port.url()).getPort())) {
+            socket.setSoTimeout(60_000);
+            socket.setEnabledProtocols(new String[] {protocol});
+            socket.startHandshake();
+            return socket.getSession().getCipherSuite();
+        }
     }
 
     private Identity server(String name, KeyType type) {

@@ -22,6 +22,10 @@ record Web(HttpClient client) {
     }
 
     static Web trusting(Identity authority) {
+        return new Web(builder().sslContext(contextTrusting(authority)).build());
+    }
+
+    static SSLContext contextTrusting(Identity authority) {
         try {
             KeyStore store = KeyStore.getInstance("JKS");
             store.load(null, null);
@@ -30,7 +34,7 @@ record Web(HttpClient client) {
             trust.init(store);
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(null, trust.getTrustManagers(), null);
-            return new Web(builder().sslContext(context).build());
+            return context;
         } catch (GeneralSecurityException | IOException e) {
             throw new AssertionError(e);
         }
