@@ -51,6 +51,14 @@ public record InstanceMigration(Metadata metadata, Spec spec, Status status) {
         return status.phase();
     }
 
+    /** Returns whether it may move this instance. One that an instance owns is not for a later one of that name. */
+    public boolean isFor(Metadata instance) {
+        return metadata.controller()
+                .filter(owner -> owner.is(VirtualMachineInstance.KIND))
+                .map(owner -> owner.uid().equals(instance.uid()))
+                .orElse(true);
+    }
+
     /** Returns whether it has ended, for good or ill. */
     public boolean isFinal() {
         return phase().isFinal();

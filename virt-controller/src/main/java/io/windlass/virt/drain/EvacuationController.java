@@ -39,6 +39,7 @@ public final class EvacuationController {
                 .wakesOnlyFor(LauncherPod.KIND, LauncherPod::isFinished)
                 .watches(GuestNode.KIND, EvacuationController::instancesOn)
                 .watches(InstanceMigration.KIND, (migration, caches) -> List.of(migration.instanceKey()))
+                .owns(InstanceMigration.KIND)
                 .owns(LauncherPod.KIND)
                 .reconcile(new EvacuationController(config)::reconcile);
     }
@@ -70,22 +71,21 @@ public final class EvacuationController {
                 instance,
                 tainted,
                 cluster.evictionStrategy(),
-                caches.byIndex(
-                        InstanceMigration.BY_INSTANCE, instance.metadata().key().toString()),
+                caches
+                        .byIndex(
+                                InstanceMigration.BY_INSTANCE,
+                                instance.metadata().key().toString())
+                        .stream()
+                        .filter(migration -> migration.isFor(instance.metadata()))
+                        .toList(),
                 LauncherPod.allOf(instance, caches));
     }
 
     private static void create(InstanceMigration wanted, Context<VirtualMachineInstance> context) {
         String name = wanted.metadata().name();
         try {
-            InstanceMigration stored = context.create(InstanceMigration.KIND, wanted);
-            context.record(
-                    stored.instanceKey().equals(context.key())
-                            ? Event.normal(VirtReasons.SUCCESSFUL_CREATE, "Created Migration " + name)
-                            : Event.warning(
-                                    VirtReasons.FAILED_CREATE,
-                                    "Cannot evacuate: the name " + name
-                                            + " is taken by a migration of another instance"));
+            context.create(InstanceMigration.KIND, wanted);
+            context.record(Event.normal(VirtReasons.SUCCESSFUL_CREATE, "Created Migration " + name));
         } catch (RefusedException e) {
             context.record(
                     Event.warning(VirtReasons.FAILED_CREATE, "Cannot create Migration " + name + ": " + e.detail()));

@@ -5,7 +5,7 @@ import io.windlass.kubevirt.api.InstanceMigration;
 import io.windlass.kubevirt.api.MigrationNames;
 import io.windlass.kubevirt.api.MigrationPhase;
 import io.windlass.kubevirt.api.VirtAnnotations;
-import io.windlass.resource.ObjectKey;
+import io.windlass.resource.Metadata;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -27,8 +27,11 @@ record History(List<InstanceMigration> migrations) {
         migrations = migrations.stream().sorted(OLDEST_FIRST.reversed()).toList();
     }
 
-    static History of(ObjectKey instance, Caches caches) {
-        return new History(caches.byIndex(InstanceMigration.BY_INSTANCE, instance.toString()));
+    static History of(Metadata instance, Caches caches) {
+        return new History(
+                caches.byIndex(InstanceMigration.BY_INSTANCE, instance.key().toString()).stream()
+                        .filter(migration -> migration.isFor(instance))
+                        .toList());
     }
 
     Optional<InstanceMigration> withUid(String uid) {

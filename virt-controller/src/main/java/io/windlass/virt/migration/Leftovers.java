@@ -39,7 +39,7 @@ final class Leftovers {
 
     private static Result reconcile(VirtualMachineInstance instance, Context<VirtualMachineInstance> context) {
         List<LauncherPod> pods = LauncherPod.allOf(instance, context);
-        History history = History.of(context.key(), context);
+        History history = History.of(instance.metadata(), context);
         List<LauncherPod> strays =
                 pods.stream().filter(pod -> isStray(pod, instance, history)).toList();
         Optional<MigrationState> abandoned =

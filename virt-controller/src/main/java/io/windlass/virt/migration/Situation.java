@@ -24,14 +24,15 @@ record Situation(
         History history,
         Instant now) {
 
-    /** Returns nothing if the instance does not exist. */
+    /** Returns nothing if the instance does not exist, or only a namesake does. */
     static Optional<Situation> observe(InstanceMigration migration, Caches caches, Instant now) {
         return caches.get(VirtualMachineInstance.KIND, migration.instanceKey())
+                .filter(instance -> migration.isFor(instance.metadata()))
                 .map(instance -> new Situation(
                         migration,
                         instance,
                         LauncherPod.allOf(instance, caches),
-                        History.of(migration.instanceKey(), caches),
+                        History.of(instance.metadata(), caches),
                         now));
     }
 

@@ -12,10 +12,12 @@ import io.windlass.kubevirt.api.VirtAnnotations;
 import io.windlass.kubevirt.api.VirtReasons;
 import io.windlass.kubevirt.api.VirtualMachineInstance;
 import io.windlass.resource.Kinds;
+import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.virt.migration.Rig;
 import io.windlass.virt.migration.StandInNodes;
 import io.windlass.virt.migration.StandInNodes.Reach;
+import io.windlass.virt.rig.BadWatches;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +49,7 @@ class DrainTest {
     @Test
     void threeFullNodesEmptyWithinTheLimitsWhileThePodWatchLags() {
         Rig rig = new Rig(
-                (transport, scheduler) -> new LaggingPods(transport, scheduler, Duration.ofSeconds(3)),
+                (transport, scheduler) -> BadWatches.lagging(transport, Kinds.POD, scheduler, Duration.ofSeconds(3)),
                 "a",
                 "b",
                 "c",
@@ -110,6 +112,25 @@ class DrainTest {
         StandInNodes.taint(rig.client, "a", true);
         evict(rig, "a");
         assertThat(rig.migrations()).isEmpty();
+    }
+
+    @Test
+    void anEvacuationThatLandsAfterItsInstanceWasReplacedMovesNobody() {
+        Rig rig = withGuest();
+        evict(rig, "a");
+        InstanceMigration evacuation = rig.migrations().get(0);
+        rig.delete(VirtualMachineInstance.KIND, "guest");
+        rig.start("guest", "a");
+
+        rig.cluster.delayGarbageCollection(Duration.ofHours(1));
+        rig.migrate(InstanceMigration.of(
+                new Metadata(evacuation.metadata().json().without("uid").without("resourceVersion")),
+                "guest",
+                MigrationPriority.SYSTEM_CRITICAL));
+
+        assertThat(rig.migrations()).isEmpty();
+        assertThat(rig.pods()).hasSize(1);
+        assertThat(rig.instance("guest").status().nodeName()).isEqualTo("a");
     }
 
     @Test

@@ -78,7 +78,11 @@ class MigrationSimulationTest {
                                             .filter(migration -> !migration.isFinal()
                                                     && !migration.metadata().isDeleting())
                                             .collect(Collectors.groupingBy(
-                                                    InstanceMigration::instanceKey, Collectors.counting()))
+                                                    migration -> migration
+                                                            .metadata()
+                                                            .controller()
+                                                            .orElseThrow(),
+                                                    Collectors.counting()))
                                             .values()
                                             .stream()
                                             .allMatch(count -> count == 1))

@@ -78,7 +78,7 @@ public final class Rig {
 
     /** Starts the controllers with a first watch of this kind that reports nothing. */
     public void startDeafTo(Kind<?> kind) {
-        Manager manager = Manager.builder(new DeafConnection(cluster.connect(FakeCluster.MANAGER), kind))
+        Manager manager = Manager.builder(BadWatches.deafAtFirst(cluster.connect(FakeCluster.MANAGER), kind))
                 .scheduler(cluster.scheduler())
                 .build();
         controllers(manager);
