@@ -15,7 +15,9 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a daemon does with each field of one kind. Immutable; each method that adds rules returns a copy.
@@ -138,20 +140,33 @@ public final class FieldSupport {
         return List.copyOf(found);
     }
 
-    /** Returns the fields of the object that no rule knows, such as misspelt ones. Only objects are looked into. */
+    /** Returns the fields of the object that no rule knows, such as misspelt ones. Under a rule's path, any will do. */
     public List<String> unknown(JsonObject object) {
         return object.keys().stream()
-                .flatMap(key -> unknown(key, object.object(key)))
+                .flatMap(key -> unknown(key, key, object.get(key)))
                 .toList();
     }
 
-    private Stream<String> unknown(String path, JsonObject value) {
+    /** {@code place} is the path with each list's index in it. */
+    private Stream<String> unknown(String path, String place, @Nullable Json value) {
         if (rules.stream().anyMatch(rule -> FieldPaths.covers(rule.path(), path))) {
             return Stream.empty();
         }
-        return rules.stream().anyMatch(rule -> FieldPaths.covers(path, rule.path()))
-                ? value.keys().stream().flatMap(key -> unknown(path + "." + key, value.object(key)))
-                : Stream.of(path);
+        if (rules.stream().noneMatch(rule -> FieldPaths.covers(path, rule.path()))) {
+            return Stream.of(place);
+        }
+        if (value instanceof JsonArray list) {
+            // Where no list belongs, the mistake is in the type and not in a name.
+            return rules.stream().anyMatch(rule -> FieldPaths.covers(path + "[]", rule.path()))
+                    ? IntStream.range(0, list.size())
+                            .boxed()
+                            .flatMap(i -> unknown(path + "[]", place + "[" + i + "]", list.get(i)))
+                    : Stream.empty();
+        }
+        return value instanceof JsonObject object
+                        && rules.stream().anyMatch(rule -> rule.path().startsWith(path + "."))
+                ? object.keys().stream().flatMap(key -> unknown(path + "." + key, place + "." + key, object.get(key)))
+                : Stream.empty();
     }
 
     /** Returns a line for each field of the CRD that no rule classifies, and for each rule that names no field of it. */

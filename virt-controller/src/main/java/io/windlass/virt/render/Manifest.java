@@ -1,5 +1,6 @@
 package io.windlass.virt.render;
 
+import com.google.common.io.CharStreams;
 import io.windlass.daemon.DaemonException;
 import io.windlass.json.Codec;
 import io.windlass.json.Json;
@@ -9,6 +10,7 @@ import io.windlass.json.JsonObject;
 import io.windlass.json.Yaml;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Metadata;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -20,13 +22,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/**
- * One object from a file.
- *
- * @param place the file, and the line where the object's document starts
- */
-record Manifest(JsonObject object, String place) {
+/** One object from a file. */
+record Manifest(JsonObject object, Place place) {
+    private static final int MOST_BYTES = 9 << 20;
+
     /** Decoded only so that a value of the wrong type is reported, where the tree's getters would pass over it. */
     private record Head(@Nullable String kind, @Nullable Meta metadata) {}
 
@@ -40,20 +41,18 @@ record Manifest(JsonObject object, String place) {
     static List<Manifest> readAll(String file, InputStream standardInput, String namespace) {
         String source = file.equals("-") ? "standard input" : file;
         List<Manifest> manifests = new ArrayList<>();
-        for (Yaml.Document document : documents(file, source, standardInput)) {
-            collect(document.value(), source + ": line " + document.line(), namespace, manifests);
-        }
-        return manifests;
-    }
-
-    private static List<Yaml.Document> documents(String file, String source, InputStream standardInput) {
         try {
-            if (file.equals("-")) {
-                return Yaml.documents(standardInput);
+            byte[] bytes = read(file, standardInput);
+            List<Yaml.Document> documents = Yaml.documents(new ByteArrayInputStream(bytes));
+            String text = CharStreams.toString(new UnicodeReader(new ByteArrayInputStream(bytes)));
+            for (Yaml.Document document : documents) {
+                collect(
+                        document.value(),
+                        new Place(source, new Lines(text, document.line()), ""),
+                        namespace,
+                        manifests);
             }
-            try (InputStream in = Files.newInputStream(Path.of(file))) {
-                return Yaml.documents(in);
-            }
+            return manifests;
         } catch (NoSuchFileException e) {
             throw new DaemonException(source + ": there is no such file", e);
         } catch (AccessDeniedException e) {
@@ -63,28 +62,42 @@ record Manifest(JsonObject object, String place) {
         }
     }
 
-    private static void collect(Json value, String place, String namespace, List<Manifest> manifests) {
+    /** Stops past what the parser takes, so that an endless stream gets the parser's message. */
+    private static byte[] read(String file, InputStream standardInput) throws IOException {
+        if (file.equals("-")) {
+            return standardInput.readNBytes(MOST_BYTES);
+        }
+        try (InputStream in = Files.newInputStream(Path.of(file))) {
+            return in.readNBytes(MOST_BYTES);
+        }
+    }
+
+    private static void collect(Json value, Place place, String namespace, List<Manifest> manifests) {
         Json items =
                 value instanceof JsonObject list && list.string("kind").endsWith("List") ? list.get("items") : value;
         if (items instanceof JsonArray array) {
             for (int i = 0; i < array.size(); i++) {
-                collect(array.get(i), place + ", item " + (i + 1), namespace, manifests);
+                collect(
+                        array.get(i),
+                        place.inner((value instanceof JsonArray ? "[" : "items[") + i + "]"),
+                        namespace,
+                        manifests);
             }
         } else {
             manifests.add(new Manifest(checked(value, place, namespace), place));
         }
     }
 
-    private static JsonObject checked(Json value, String place, String namespace) {
+    private static JsonObject checked(Json value, Place place, String namespace) {
         JsonObject object;
         try {
             object = Codec.decode(value, JsonObject.class);
             Codec.decode(object, Head.class);
         } catch (JsonException e) {
-            throw new DaemonException(place + ": " + e.getMessage(), e);
+            throw new DaemonException(place.locate(String.valueOf(e.getMessage())), e);
         }
         if (object.string("kind").isEmpty()) {
-            throw new DaemonException(place + ": this document has no kind, so it is not a Kubernetes object");
+            throw new DaemonException(place.locate("this document has no kind, so it is not a Kubernetes object"));
         }
         boolean placed = object.string("kind").equals("Namespace")
                 || !Metadata.of(object).namespace().isEmpty();

@@ -63,14 +63,15 @@ final class Previewer {
                 .filter(manifest -> manifest.is(KubeVirt.KIND))
                 .toList();
         if (resources.size() > 1) {
-            throw new DaemonException(resources.get(1).place() + ": this is a second KubeVirt resource; give only one");
+            throw new DaemonException(
+                    resources.get(1).place().locate("this is a second KubeVirt resource; give only one"));
         }
         try {
             return resources.isEmpty()
                     ? ClusterConfig.DEFAULTS
                     : ClusterConfig.of(resources.get(0).object());
         } catch (JsonException e) {
-            throw new DaemonException(resources.get(0).place() + ": spec.configuration." + e.getMessage(), e);
+            throw new DaemonException(resources.get(0).place().locate("spec.configuration." + e.getMessage()), e);
         }
     }
 
@@ -90,6 +91,12 @@ final class Previewer {
 
     private Preview preview(
             Manifest manifest, FieldSupport support, Function<JsonObject, VirtualMachineInstance> reader) {
+        List<String> unknown =
+                support.unknown(JsonObject.EMPTY.with("spec", manifest.object().get("spec")));
+        if (!unknown.isEmpty()) {
+            String message = String.join(", ", unknown) + ": KubeVirt has no such field";
+            return new Preview(manifest, new Rendering.Unrenderable(VirtReasons.INVALID_SPEC, message), List.of());
+        }
         List<Refusal> refusals = support.refusals(manifest.object());
         if (!refusals.isEmpty()) {
             return new Preview(

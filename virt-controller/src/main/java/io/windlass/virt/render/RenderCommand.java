@@ -91,8 +91,8 @@ public final class RenderCommand implements Callable<Integer> {
                 }
                 pods.add(rendered.pod());
             } else if (preview.rendering() instanceof Rendering.Unrenderable problem) {
-                err.println(Logs.oneLine(
-                        preview.source().place() + ": " + preview.source().title() + ": " + problem.message()));
+                err.println(Logs.oneLine(preview.source().place().of(problem.message()) + ": "
+                        + preview.source().title() + ": " + problem.message()));
             }
         }
         if (output == Output.JSON && !pods.isEmpty()) {

@@ -146,20 +146,23 @@ class RenderCommandTest {
 
         assertThat(run.status()).isEqualTo(1);
         assertThat(Yaml.objects(run.out())).hasSize(1);
-        assertThat(run.err()).contains("line 13: VirtualMachine prod/db: spec.instancetype is not supported");
+        assertThat(run.err()).contains("line 22: VirtualMachine prod/db: spec.instancetype is not supported");
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             devices: {}  | devices: {       | standard input: line
-            cpu: 2       | cpu: two         | spec.domain.resources.limits.cpu
-            name: web    | labels: {a: 1}   | metadata.labels.a
-            name: web    | namespace: x     | metadata.name is required
-            name: web    | name: My web     | metadata.name may have
-            domain:      | Domain:          | spec.domain is required
+            cpu: 2       | cpu: two         | line 8: VirtualMachineInstance default/web: spec.domain.resources.limits.cpu
+            name: web    | labels: {a.b: 1} | line 4: metadata.labels.a.b
+            name: web    | namespace: x     | line 3: VirtualMachineInstance x/: metadata.name is required
+            name: web    | name: My web     | line 4: VirtualMachineInstance default/My web: metadata.name may have
+            spec:        | status:          | spec.domain is required
+            domain:      | Domain:          | line 6: VirtualMachineInstance default/web: spec.Domain: KubeVirt has no such field
+            limits       | limit            | spec.domain.resources.limit: KubeVirt has no such field
+            configMap    | configmap        | line 11: VirtualMachineInstance default/web: spec.volumes[1].configmap: KubeVirt has no
             kind:        | Kind:            | line 1: this document has no kind
             Instance     | Pool             | found no VirtualMachineInstance
-            {image: os}  | os               | spec.volumes[0].containerDisk
+            {image: os}  | os               | line 10: VirtualMachineInstance default/web: spec.volumes[0].containerDisk
             """)
     void aMalformedManifestGetsOneLineWithTheCause(String right, String wrong, String message) {
         Run run = render(INSTANCE.replace(right, wrong));
@@ -167,6 +170,38 @@ class RenderCommandTest {
         assertThat(run.status()).isEqualTo(1);
         assertThat(run.out()).isEmpty();
         assertThat(run.err()).contains(message).hasLineCount(1);
+    }
+
+    @Test
+    void aWrongValueIsFoundInAnyWayToSaveIt() {
+        String json = """
+                {"kind": "List", "items": [
+                \t{"kind": "Service", "metadata": {"name": "a\\/b"}},
+                \t{"kind": "VirtualMachine", "metadata": {"name": "db"}, "spec": {"template": {"spec": {"domain": {
+                \t\t"cpu": {"cores": "two"}}}}}}]}
+                """;
+        String second = INSTANCE + "---\n" + MACHINE.replace("1Gi", "[1Gi]");
+
+        assertThat(render(json).err())
+                .contains("line 4: VirtualMachine default/db: spec.template.spec.domain.cpu.cores");
+        assertThat(render(second).err()).contains("line 20: VirtualMachine prod/db");
+        assertThat(run(second.replace("\n", "\r\n").getBytes(StandardCharsets.UTF_16), "-")
+                        .err())
+                .contains("line 20: ");
+    }
+
+    /** QEMU needs the one for the other, so virt-api turns it on before any controller sees the instance. */
+    @Test
+    void synicBringsVpindex() {
+        String strict =
+                "---\n{kind: KubeVirt, spec: {configuration: {developerConfiguration: {featureGates: [HypervStrictCheck]}}}}";
+        JsonObject pod = render(MACHINE.replace("synictimer: {}, evmcs: {}", "synic: {}") + strict)
+                .pods()
+                .get(0);
+
+        assertThat(pod.object("spec", "nodeSelector").keys())
+                .filteredOn(label -> label.startsWith("hyperv."))
+                .containsExactly("hyperv.node.kubevirt.io/synic", "hyperv.node.kubevirt.io/vpindex");
     }
 
     @Test
