@@ -4,6 +4,7 @@ import io.windlass.daemon.Daemon;
 import io.windlass.daemon.Host;
 import io.windlass.kubevirt.api.KubeVirt;
 import io.windlass.virt.config.ConfigSource;
+import io.windlass.virt.config.ProcessSettings;
 import io.windlass.virt.drain.EvacuationController;
 import io.windlass.virt.drain.LegacyBudgets;
 import io.windlass.virt.instance.InstanceController;
@@ -12,12 +13,12 @@ import io.windlass.virt.launcher.LauncherOptions;
 import io.windlass.virt.machine.MachineController;
 import io.windlass.virt.metrics.VirtMetrics;
 import io.windlass.virt.migration.MigrationController;
-import io.windlass.virt.migration.MigrationMetrics;
 import io.windlass.virt.node.GuestNode;
 import io.windlass.virt.node.NodeController;
 import io.windlass.virt.pods.LauncherPod;
 import io.windlass.virt.render.RenderCommand;
 import io.windlass.virt.replicaset.ReplicaSetController;
+import io.windlass.virt.support.RefusalController;
 import io.windlass.virt.support.SwitchCheck;
 import org.jspecify.annotations.Nullable;
 
@@ -45,9 +46,7 @@ public final class VirtController {
                 .options("Running guests", sync)
                 .command(new RenderCommand(System.in))
                 .command(SwitchCheck.command())
-                .prepare(VirtController::shapeCaches)
-                .prepare(host -> VirtMetrics.register(host.manager(), config(host)))
-                .prepare(host -> MigrationMetrics.register(host.manager()))
+                .prepare(this::prepare)
                 .controller(
                         "vmi",
                         10,
@@ -69,13 +68,16 @@ public final class VirtController {
                         3,
                         (host, workers) -> EvacuationController.register(host.manager(), config(host), workers))
                 .controller("disruption-budget", 3, (host, workers) -> LegacyBudgets.register(host.manager(), workers))
-                .controller("node", 3, (host, workers) -> NodeController.register(host.manager(), workers));
+                .controller("node", 3, (host, workers) -> NodeController.register(host.manager(), workers))
+                .controller("unsupported", 1, (host, workers) -> RefusalController.register(host.manager(), workers));
     }
 
-    private static void shapeCaches(Host host) {
+    private void prepare(Host host) {
         LauncherPod.configureCache(host.manager());
         GuestNode.configureCache(host.manager());
         host.manager().configureCache(KubeVirt.KIND, options -> options.inNamespace(host.ownNamespace()));
+        ProcessSettings.follow(host.manager(), config(host), host::setTlsPolicy, host::setRequestRate);
+        VirtMetrics.register(host.manager(), config(host), host.ownNamespace());
     }
 
     private ConfigSource config(Host host) {

@@ -16,6 +16,7 @@ import io.windlass.client.Client;
 import io.windlass.client.Patch;
 import io.windlass.client.Selection;
 import io.windlass.controller.Manager;
+import io.windlass.json.JsonObject;
 import io.windlass.json.Yaml;
 import io.windlass.kubevirt.api.InstancePhase;
 import io.windlass.kubevirt.api.VirtConditions;
@@ -29,8 +30,10 @@ import io.windlass.testkit.controlplane.AuditEntry;
 import io.windlass.testkit.controlplane.AuditLog;
 import io.windlass.testkit.controlplane.ControlPlaneExtension;
 import io.windlass.virt.rig.Rig;
+import io.windlass.virt.support.RefusalController;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Locale;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -63,6 +66,7 @@ abstract class WorkloadsOnARealServer {
                 .caches(options -> options.inNamespace(cluster().namespace()))
                 .build();
         Rig.controllers(manager);
+        RefusalController.register(manager, 1);
         manager.start();
     }
 
@@ -186,6 +190,33 @@ abstract class WorkloadsOnARealServer {
                                 && client().list(POD, Selection.in(cluster().namespace()))
                                         .isEmpty());
         assertThat(audit.of(VMI).creations()).hasSize(5);
+    }
+
+    @Test
+    void whatIsNotCarriedOutSaysSo() {
+        String source = "source: {apiGroup: kubevirt.io, kind: VirtualMachine, name: guest}";
+        expectRefusal("pool.kubevirt.io/v1beta1", "VirtualMachinePool", "selector: {}, virtualMachineTemplate: {}");
+        expectRefusal("snapshot.kubevirt.io/v1beta1", "VirtualMachineSnapshot", source);
+        expectRefusal(
+                "snapshot.kubevirt.io/v1beta1",
+                "VirtualMachineRestore",
+                source.replace("source", "target") + ", virtualMachineSnapshotName: guest");
+        expectRefusal("clone.kubevirt.io/v1beta1", "VirtualMachineClone", source);
+        expectRefusal("export.kubevirt.io/v1", "VirtualMachineExport", source);
+        expectRefusal("backup.kubevirt.io/v1alpha1", "VirtualMachineBackup", source + ", pvcName: store");
+        expectRefusal("kubevirt.io/v1", "KubeVirt", "workloadUpdateStrategy: {workloadUpdateMethods: [Evict]}");
+    }
+
+    private void expectRefusal(String apiVersion, String name, String spec) {
+        Kind<JsonObject> kind = Kind.of(apiVersion, name, name.toLowerCase(Locale.ROOT) + "s", JsonObject.class);
+        create(kind, yaml("{metadata: {name: guest}, spec: {" + spec + "}}"));
+        JsonObject refused =
+                awaitObject(kind, guest(), object -> object.object("status").has("conditions"));
+
+        assertThat(refused.object("status").array("conditions").objects())
+                .singleElement()
+                .matches(condition -> condition.string("reason").equals("Unsupported"));
+        client().delete(kind, guest());
     }
 
     @Test

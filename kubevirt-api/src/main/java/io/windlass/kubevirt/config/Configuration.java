@@ -37,6 +37,8 @@ public record Configuration(
         JsonObject confidentialCompute,
         JsonObject seccompConfiguration,
         JsonObject virtualMachineOptions,
+        Tls tlsConfiguration,
+        JsonObject controllerConfiguration,
         @Nullable JsonObject autoCPULimitNamespaceLabelSelector,
         @Nullable PermittedDevices permittedHostDevices) {
     private static final JsonObject DEFAULTS = JsonObject.parse("""
@@ -62,14 +64,26 @@ public record Configuration(
               "cpuModel": "", "cpuRequest": "100m", "machineType": "", "ovmfPath": "", "defaultRuntimeClass": "",
               "selinuxLauncherType": "", "additionalGuestMemoryOverheadRatio": "",
               "confidentialCompute": {"tdx": {"attestation": {"qgsSocketPath": "/var/run/tdx-qgs/qgs.socket"}}},
-              "seccompConfiguration": {}, "virtualMachineOptions": {}
+              "seccompConfiguration": {}, "virtualMachineOptions": {},
+              "tlsConfiguration": {"minTLSVersion": "VersionTLS12"},
+              "controllerConfiguration": {
+                "restClient": {"rateLimiter": {"tokenBucketRateLimiter": {"qps": 200, "burst": 400}}}
+              }
             }""");
 
     /** Fields whose zero Go does not write, so that it stands for the default in every component. */
     private static final Set<String> ZERO_IS_UNSET = Set.of("cpuAllocationRatio", "memoryOvercommit", "virtLauncher");
 
-    /** {@link MigrationSettings} is a view, so the types of the fields that we act on are checked through these. */
-    private record Checked(@Nullable CheckedMigrations migrations) {}
+    /** Some parts are kept as trees, so the types of the fields that we act on are checked through these. */
+    private record Checked(
+            @Nullable CheckedMigrations migrations,
+            @Nullable CheckedComponent controllerConfiguration) {}
+
+    private record CheckedComponent(@Nullable CheckedClient restClient) {}
+
+    private record CheckedClient(@Nullable CheckedLimiter rateLimiter) {}
+
+    private record CheckedLimiter(@Nullable TokenBucket tokenBucketRateLimiter) {}
 
     private record CheckedMigrations(
             long parallelMigrationsPerCluster,
@@ -131,10 +145,29 @@ public record Configuration(
         return ovmfPath.isEmpty() ? settingsFor(architecture).string("ovmfPath") : ovmfPath;
     }
 
+    /** Returns how fast virt-controller may send requests. */
+    public TokenBucket controllerRate() {
+        TokenBucket written = bucketIn(controllerConfiguration);
+        TokenBucket usual = bucketIn(DEFAULTS.object("controllerConfiguration"));
+        // With no tokens the controller could not even read the setting's correction.
+        return new TokenBucket(
+                written.qps() > 0 ? written.qps() : usual.qps(), written.burst() > 0 ? written.burst() : usual.burst());
+    }
+
+    private static TokenBucket bucketIn(JsonObject component) {
+        return Codec.decode(component.object("restClient", "rateLimiter", "tokenBucketRateLimiter"), TokenBucket.class);
+    }
+
     private JsonObject settingsFor(String architecture) {
         String known = architecture.equals("arm64") || architecture.equals("s390x") ? architecture : "amd64";
         return architectureConfiguration.object(known);
     }
+
+    /** What the components' HTTPS ports accept. */
+    public record Tls(String minTLSVersion, List<String> ciphers) {}
+
+    /** A number of requests a second, after a burst. */
+    public record TokenBucket(double qps, int burst) {}
 
     /** Feature gates and tuning. */
     public record Developer(

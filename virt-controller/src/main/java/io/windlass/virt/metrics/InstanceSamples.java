@@ -6,14 +6,19 @@ import io.windlass.json.Amount;
 import io.windlass.json.Codec;
 import io.windlass.json.Json;
 import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.api.InstanceMigration;
 import io.windlass.kubevirt.api.InstancePhase;
+import io.windlass.kubevirt.api.MigrationState;
 import io.windlass.kubevirt.api.VirtConditions;
 import io.windlass.kubevirt.api.VirtLabels;
 import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.resource.Metadata;
 import io.windlass.virt.config.ConfigSource;
 import io.windlass.virt.metrics.Samples.Family;
 import io.windlass.virt.pods.LauncherPod;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 
 /** The gauges of instances. */
 final class InstanceSamples {
@@ -26,11 +31,19 @@ final class InstanceSamples {
             "kubevirt_vmi_launcher_memory_overhead_bytes", "The memory that a launcher pod has on top of its guest's");
     private static final Family OUTDATED = new Family(
             "kubevirt_vmi_number_of_outdated", "Running instances whose launcher is not of the current image");
+    private static final Family MIGRATION_START = new Family(
+            "kubevirt_vmi_migration_start_time_seconds", "When an instance's latest migration began to send");
+    private static final Family MIGRATION_END =
+            new Family("kubevirt_vmi_migration_end_time_seconds", "When an instance's latest migration ended");
 
     private InstanceSamples() {}
 
     static void addAll(Caches caches, ConfigSource config, Samples samples) {
         String clusterStrategy = config.current(caches).evictionStrategy();
+        Map<String, String> migrationNames = new HashMap<>();
+        caches.list(InstanceMigration.KIND.raw()).stream()
+                .map(Metadata::of)
+                .forEach(migration -> migrationNames.put(migration.uid(), migration.name()));
         int outdated = 0;
         for (VirtualMachineInstance instance : caches.list(VirtualMachineInstance.KIND)) {
             Tags where = Samples.naming(instance.metadata())
@@ -43,7 +56,13 @@ final class InstanceSamples {
                     1);
             samples.add(NON_EVICTABLE, where, blocked ? 1 : 0);
             addAddresses(instance, where, samples);
-            addOverhead(instance, samples);
+            InterfaceSamples.add(InterfaceSamples.OF_INSTANCE, instance.metadata(), instance.spec(), samples);
+            Samples.sparingOthers(instance.metadata(), () -> {
+                addOverhead(instance, samples);
+                instance.status()
+                        .migrationState()
+                        .ifPresent(state -> addMigration(state, migrationNames, where, samples));
+            });
             outdated += isOutdated(instance) && instance.status().phase() == InstancePhase.RUNNING ? 1 : 0;
         }
         samples.add(OUTDATED, Tags.empty(), outdated);
@@ -91,6 +110,16 @@ final class InstanceSamples {
                     .and("type", address.isEmpty() ? "SystemInterface" : "ExternalInterface");
             samples.add(ADDRESSES, tags, 1);
         }
+    }
+
+    private static void addMigration(MigrationState state, Map<String, String> names, Tags where, Samples samples) {
+        Tags tags = where.and("migration_name", names.getOrDefault(state.migrationUid(), ""));
+        String outcome = state.failed() ? "failed" : "succeeded";
+        state.startTimestamp().ifPresent(start -> samples.add(MIGRATION_START, tags, (double) start.getEpochSecond()));
+        state.endTimestamp()
+                .ifPresent(
+                        end -> samples.add(MIGRATION_END, tags.and("status", state.completed() ? outcome : ""), (double)
+                                end.getEpochSecond()));
     }
 
     private static void addOverhead(VirtualMachineInstance instance, Samples samples) {

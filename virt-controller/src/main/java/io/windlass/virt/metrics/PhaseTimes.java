@@ -38,30 +38,35 @@ record PhaseTimes(MeterRegistry meters, BooleanSupplier leading) {
         Tags phase = Tags.of("phase", status.phase().toString());
         Instant created = instance.creationTimestamp();
         record(
+                meters,
                 NAME,
                 "Time between an instance's phases",
                 phase.and("last_phase", last.toString()),
-                status.enteredAt(last).orElse(created),
-                entered);
-        record(NAME + ".from.creation", "Time from an instance's creation to each phase", phase, created, entered);
+                Duration.between(status.enteredAt(last).orElse(created), entered));
+        record(
+                meters,
+                NAME + ".from.creation",
+                "Time from an instance's creation to each phase",
+                phase,
+                Duration.between(created, entered));
         if (status.phase().isFinal()) {
             instance.deletionTimestamp()
                     .ifPresent(deleted -> record(
+                            meters,
                             NAME + ".from.deletion",
                             "Time from an instance's deletion to its end",
                             phase,
-                            deleted,
-                            entered));
+                            Duration.between(deleted, entered)));
         }
     }
 
-    /** The two times may be from different clocks. */
-    private void record(String name, String description, Tags tags, Instant from, Instant to) {
+    /** The span's ends may be from different clocks, so it can be negative. */
+    static void record(MeterRegistry meters, String name, String description, Tags tags, Duration span) {
         Timer.builder(name)
                 .description(description)
                 .tags(tags)
                 .serviceLevelObjectives(BUCKETS)
                 .register(meters)
-                .record(to.isBefore(from) ? Duration.ZERO : Duration.between(from, to));
+                .record(span.isNegative() ? Duration.ZERO : span);
     }
 }

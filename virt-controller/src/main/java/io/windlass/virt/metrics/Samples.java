@@ -2,24 +2,35 @@ package io.windlass.virt.metrics;
 
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import io.windlass.json.JsonException;
 import io.windlass.resource.Metadata;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The gauges of one scrape. */
+/** The values of one scrape. */
 final class Samples {
+    private static final Logger LOG = LoggerFactory.getLogger(Samples.class);
+
     private final Map<Family, Map<Labels, Double>> values = new LinkedHashMap<>();
 
-    /** A metric's name, and what it means. */
-    record Family(String name, String help) {}
+    /** A metric's name, what it means, and whether it is a counter and not a gauge. */
+    record Family(String name, String help, boolean counts) {
+        Family(String name, String help) {
+            this(name, help, false);
+        }
+    }
 
     /** Adds a value. Of two with the same labels the later wins, since a duplicate would fail the whole scrape. */
     void add(Family family, Tags tags, double value) {
@@ -43,15 +54,35 @@ final class Samples {
                 .toList());
     }
 
+    /** Adds one object's values. What is malformed in it must not fail the scrape of all the others. */
+    static void sparingOthers(Metadata object, Runnable additions) {
+        try {
+            additions.run();
+        } catch (JsonException e) {
+            LOG.debug("Some metrics of {} are left out: {}", object.key(), e.getMessage());
+        }
+    }
+
     MetricSnapshots snapshots() {
         List<MetricSnapshot> snapshots = new ArrayList<>();
-        values.forEach((family, points) -> {
-            GaugeSnapshot.Builder gauge =
-                    GaugeSnapshot.builder().name(family.name()).help(family.help());
-            points.forEach((labels, value) -> gauge.dataPoint(
-                    GaugeDataPointSnapshot.builder().labels(labels).value(value).build()));
-            snapshots.add(gauge.build());
-        });
+        values.forEach(
+                (family, points) -> snapshots.add(family.counts() ? counter(family, points) : gauge(family, points)));
         return new MetricSnapshots(snapshots);
+    }
+
+    private static MetricSnapshot gauge(Family family, Map<Labels, Double> points) {
+        GaugeSnapshot.Builder gauge =
+                GaugeSnapshot.builder().name(family.name()).help(family.help());
+        points.forEach((labels, value) -> gauge.dataPoint(
+                GaugeDataPointSnapshot.builder().labels(labels).value(value).build()));
+        return gauge.build();
+    }
+
+    private static MetricSnapshot counter(Family family, Map<Labels, Double> points) {
+        CounterSnapshot.Builder counter =
+                CounterSnapshot.builder().name(family.name()).help(family.help());
+        points.forEach((labels, value) -> counter.dataPoint(
+                CounterDataPointSnapshot.builder().labels(labels).value(value).build()));
+        return counter.build();
     }
 }

@@ -11,6 +11,7 @@ import io.windlass.controller.Manager;
 import io.windlass.kubevirt.api.KubeVirt;
 import io.windlass.kubevirt.api.VirtualMachine;
 import io.windlass.kubevirt.api.VirtualMachineInstance;
+import io.windlass.resource.Kinds;
 import io.windlass.virt.config.ConfigSource;
 import io.windlass.virt.pods.LauncherPod;
 import java.util.List;
@@ -20,7 +21,7 @@ public final class VirtMetrics {
     private VirtMetrics() {}
 
     /** Adds the metrics to a manager whose meters are Prometheus's. Call it before the manager starts. */
-    public static void register(Manager manager, ConfigSource config) {
+    public static void register(Manager manager, ConfigSource config, String ownNamespace) {
         checkArgument(
                 manager.meters() instanceof PrometheusMeterRegistry,
                 "the manager's meters must be a PrometheusMeterRegistry");
@@ -32,18 +33,34 @@ public final class VirtMetrics {
                 .description("1 once this replica is able to lead")
                 .register(meters);
         // A scrape reads these whichever controllers are chosen.
-        List.of(VirtualMachine.KIND, LauncherPod.KIND, KubeVirt.KIND).forEach(manager::informer);
+        List.of(VirtualMachine.KIND, LauncherPod.KIND, KubeVirt.KIND, Kinds.PERSISTENT_VOLUME_CLAIM)
+                .forEach(manager::informer);
+        LabelSamples.declare(manager, ownNamespace);
+        MigrationMetrics.register(manager);
         manager.informer(VirtualMachineInstance.KIND).onChange(new PhaseTimes(meters, manager::isLeading)::observe);
-        meters.getPrometheusRegistry().register((MultiCollector) () -> collect(manager, config));
+        meters.getPrometheusRegistry().register((MultiCollector) () -> collect(manager, config, ownNamespace));
     }
 
     /** Dashboards add the replicas up, so a standby reports no object. */
-    private static MetricSnapshots collect(Manager manager, ConfigSource config) {
+    private static MetricSnapshots collect(Manager manager, ConfigSource config, String ownNamespace) {
         Samples samples = new Samples();
+        PrefixedSamples.addAll(manager.meters(), samples);
         if (manager.isLeading()) {
             Caches caches = manager.caches();
             InstanceSamples.addAll(caches, config, samples);
-            caches.list(VirtualMachine.KIND).forEach(machine -> MachineSamples.add(machine, samples));
+            LabelSamples labels = LabelSamples.chosen(caches, ownNamespace);
+            for (VirtualMachine machine : caches.list(VirtualMachine.KIND)) {
+                Samples.sparingOthers(machine.metadata(), () -> {
+                    MachineSamples.add(machine, samples);
+                    labels.add(machine, samples);
+                    InterfaceSamples.add(
+                            InterfaceSamples.OF_MACHINE,
+                            machine.metadata(),
+                            machine.spec().template().spec(),
+                            samples);
+                    ResourceSamples.add(machine, caches, samples);
+                });
+            }
         }
         return samples.snapshots();
     }

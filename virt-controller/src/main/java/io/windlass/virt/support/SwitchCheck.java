@@ -17,22 +17,10 @@ import io.windlass.resource.Kind;
 import io.windlass.resource.Metadata;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /** What {@code virt-controller check} looks for: all that would hang or be refused once upstream's controller is gone. */
 public final class SwitchCheck {
-    /** The kinds that nothing here acts on. virt-api still admits them, and they would sit idle. */
-    static final List<Kind<JsonObject>> IDLE_KINDS = List.of(
-            kind("pool.kubevirt.io/v1beta1", "VirtualMachinePool"),
-            kind("snapshot.kubevirt.io/v1beta1", "VirtualMachineSnapshot"),
-            kind("snapshot.kubevirt.io/v1beta1", "VirtualMachineSnapshotContent"),
-            kind("snapshot.kubevirt.io/v1beta1", "VirtualMachineRestore"),
-            kind("clone.kubevirt.io/v1beta1", "VirtualMachineClone"),
-            kind("export.kubevirt.io/v1", "VirtualMachineExport"),
-            kind("backup.kubevirt.io/v1alpha1", "VirtualMachineBackup"),
-            kind("backup.kubevirt.io/v1alpha1", "VirtualMachineBackupTracker"));
-
     /** The settings of the KubeVirt resource that only upstream's controller acts on. */
     static final FieldSupport SETTINGS = FieldSupport.EMPTY
             .refused("workload updates", "spec.workloadUpdateStrategy.workloadUpdateMethods")
@@ -56,10 +44,10 @@ public final class SwitchCheck {
         inspect(survey, InstanceMigration.KIND, VirtSupport.MIGRATION);
         inspect(survey, MigrationPolicy.KIND, VirtSupport.POLICY);
         survey.inspect(KubeVirt.KIND.raw(), SwitchCheck::inSettings);
-        for (Kind<JsonObject> kind : IDLE_KINDS) {
-            Finding idle = new Finding("kind", kind.resource().kind() + " is not supported: nothing would act on it");
+        for (IdleKind kind : IdleKind.values()) {
+            Finding idle = new Finding("kind", kind + " is not supported: nothing would act on it");
             survey.inspect(
-                    kind,
+                    kind.kind(),
                     object -> Stream.concat(Stream.of(idle), finalizers(object)).toList());
         }
     }
@@ -88,14 +76,15 @@ public final class SwitchCheck {
     }
 
     private static Stream<Finding> finalizers(JsonObject object) {
-        return Metadata.of(object).finalizers().stream()
-                .filter(finalizer -> FOREIGN_FINALIZERS.stream().anyMatch(finalizer::startsWith))
+        return foreignFinalizers(Metadata.of(object)).stream()
                 .map(finalizer -> new Finding(
                         "metadata.finalizers",
                         "only upstream's controller removes " + finalizer + ", so deletion would hang"));
     }
 
-    private static Kind<JsonObject> kind(String apiVersion, String name) {
-        return Kind.of(apiVersion, name, name.toLowerCase(Locale.ROOT) + "s", JsonObject.class);
+    static List<String> foreignFinalizers(Metadata object) {
+        return object.finalizers().stream()
+                .filter(finalizer -> FOREIGN_FINALIZERS.stream().anyMatch(finalizer::startsWith))
+                .toList();
     }
 }

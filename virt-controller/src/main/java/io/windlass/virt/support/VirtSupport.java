@@ -34,11 +34,12 @@ public final class VirtSupport {
 
     private static final FieldSupport DOMAIN = FieldSupport.EMPTY
             .handled(
-                    "{ioThreads,ioThreadsPolicy,launchSecurity,machine,resources}",
+                    "{ioThreads,ioThreadsPolicy,launchSecurity,machine.type}",
+                    "resources.{limits,overcommitGuestOverhead,requests}",
                     "cpu.{cores,dedicatedCpuPlacement,features,isolateEmulatorThread,model,realtime,sockets,threads}",
                     "features.hyperv",
                     "firmware.{kernelBoot.container,uuid}",
-                    "memory.{guest,hugepages,reservedOverhead.addedOverhead}")
+                    "memory.{guest,hugepages.pageSize,reservedOverhead.addedOverhead}")
             .passedThrough(
                     "{chassis,clock,rebootPolicy}",
                     "cpu.{maxSockets,numa}",
@@ -60,7 +61,8 @@ public final class VirtSupport {
                     "{serviceAccountName,startStrategy,subdomain,terminationGracePeriodSeconds,tolerations}",
                     "topologySpreadConstraints",
                     "networks[].{multus,name,pod,resourceClaim}",
-                    "volumes[].{cloudInitConfigDrive,cloudInitNoCloud,configMap,containerDisk,containerPath}",
+                    "volumes[].{cloudInitConfigDrive,cloudInitNoCloud,configMap,containerPath}",
+                    "volumes[].containerDisk.{image,imagePullPolicy,imagePullSecret,path}",
                     "volumes[].{downwardAPI,downwardMetrics,ephemeral,hostDisk,name,secret,serviceAccount,sysprep}",
                     "volumes[].{dataVolume.name,persistentVolumeClaim.{claimName,readOnly}}")
             .passedThrough("volumes[].emptyDisk")

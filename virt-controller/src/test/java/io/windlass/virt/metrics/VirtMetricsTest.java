@@ -13,6 +13,9 @@ import io.windlass.controller.Handover;
 import io.windlass.controller.Leadership;
 import io.windlass.controller.Manager;
 import io.windlass.controller.ManagerBuilder;
+import io.windlass.kubevirt.api.InstanceMigration;
+import io.windlass.kubevirt.api.MigrationPriority;
+import io.windlass.resource.Metadata;
 import io.windlass.virt.config.ConfigSource;
 import io.windlass.virt.rig.Rig;
 import java.util.List;
@@ -31,7 +34,7 @@ class VirtMetricsTest {
     private void start(UnaryOperator<ManagerBuilder> settings) {
         Manager manager = rig.cluster.manager(builder -> settings.apply(builder.meters(meters)));
         Rig.controllers(manager);
-        VirtMetrics.register(manager, new ConfigSource("kubevirt"));
+        VirtMetrics.register(manager, new ConfigSource("kubevirt"), "kubevirt");
         manager.start();
         rig.playNode();
     }
@@ -62,6 +65,149 @@ class VirtMetricsTest {
         assertThat(scrape())
                 .noneMatch(line -> line.contains("name=\"guest\""))
                 .contains("kubevirt_vmi_phase_transition_time_from_deletion_seconds_count{phase=\"Succeeded\"} 1");
+    }
+
+    /** Returns the lines of the metrics with this prefix, less the prefix and the labels that name the guest. */
+    private List<String> ofGuest(String prefix) {
+        return scrape().stream()
+                .filter(line -> line.startsWith(prefix) && line.contains("name=\"guest\",namespace=\"default\""))
+                .map(line -> line.substring(prefix.length())
+                        .replaceFirst(",?name=\"guest\",namespace=\"default\"", "")
+                        .replace("{,", "{")
+                        .replace("\"", ""))
+                .toList();
+    }
+
+    @Test
+    void aMachineShowsWhatItAsksForEvenBesideAMalformedOne() {
+        start(builder -> builder);
+        rig.create(
+                MACHINE,
+                machine(
+                        "Halted",
+                        "{metadata: {name: bad}, spec: {template: {spec: {domain: {memory: {guest: lots}}}}}}"));
+        rig.create(MACHINE, machine("Halted", "{}"));
+        assertThat(ofGuest("kubevirt_vm_resource_"))
+                .containsExactlyInAnyOrder(
+                        "requests{resource=cpu,source=default,unit=sockets} 1.0",
+                        "requests{resource=cpu,source=default,unit=cores} 1.0",
+                        "requests{resource=cpu,source=default,unit=threads} 1.0",
+                        "requests{resource=cpu,source=guest_effective,unit=cores} 1.0",
+                        "requests{resource=memory,source=guest,unit=bytes} 1.6777216E8",
+                        "requests{resource=memory,source=guest_effective,unit=bytes} 1.6777216E8");
+
+        rig.patch(MACHINE, GUEST, """
+                spec: {template: {spec: {domain: {
+                  cpu: {sockets: 2, cores: 3}, memory: {guest: null, hugepages: {pageSize: 2Mi}},
+                  resources: {requests: {cpu: 500m, memory: 4k}, limits: {cpu: 2, memory: 5k}}}}}}
+                """);
+        assertThat(ofGuest("kubevirt_vm_resource_"))
+                .containsExactlyInAnyOrder(
+                        "requests{resource=cpu,source=domain,unit=sockets} 2.0",
+                        "requests{resource=cpu,source=domain,unit=cores} 3.0",
+                        "requests{resource=cpu,source=guest_effective,unit=cores} 6.0",
+                        "requests{resource=cpu,source=requests,unit=cores} 0.5",
+                        "requests{resource=memory,source=domain,unit=bytes} 4000.0",
+                        "requests{resource=memory,source=guest_effective,unit=bytes} 4000.0",
+                        "requests{resource=memory,source=hugepages,unit=bytes} 2097152.0",
+                        "limits{resource=cpu,unit=cores} 2.0",
+                        "limits{resource=memory,unit=bytes} 5000.0");
+    }
+
+    @Test
+    void aDiskHasItsTemplatesSizeOrElseItsClaims() {
+        start(builder -> builder);
+        for (String name : List.of("own", "given")) {
+            rig.load("""
+                    {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: default, name: %s},
+                     spec: {volumeMode: Filesystem, resources: {requests: {storage: 1060}}}}""".formatted(name));
+        }
+        rig.create(MACHINE, machine("Halted", """
+                spec:
+                  dataVolumeTemplates: [{metadata: {name: own}, spec: {storage: {resources: {requests: {storage: 1k}}}}}]
+                  template: {spec: {volumes: [
+                    {name: a, dataVolume: {name: own}},
+                    {name: b, persistentVolumeClaim: {claimName: given}},
+                    {name: c, persistentVolumeClaim: {claimName: missing}}]}}
+                """));
+
+        assertThat(ofGuest("kubevirt_vm_disk_allocated_size_bytes"))
+                .containsExactly(
+                        "{device=a,persistentvolumeclaim=own,volume_mode=Filesystem} 1000.0",
+                        "{device=b,persistentvolumeclaim=given,volume_mode=Filesystem} 1060.0");
+    }
+
+    @Test
+    void eachInterfaceShowsItsBindingAndNetwork() {
+        start(builder -> builder);
+        rig.create(MACHINE, machine("Always", """
+                spec: {template: {spec: {
+                  domain: {devices: {interfaces: [{name: a, masquerade: {}}, {name: b, binding: {name: vdpa}, model: e1000}]}},
+                  networks: [{name: a, pod: {}}, {name: b, multus: {networkName: lab}}]}}}
+                """));
+
+        assertThat(ofGuest("kubevirt_vm_vnic_info"))
+                .containsExactly(
+                        "{binding_name=masquerade,binding_type=core,model=<none>,network=pod networking,vnic_name=a} 1.0",
+                        "{binding_name=vdpa,binding_type=plugin,model=e1000,network=lab,vnic_name=b} 1.0")
+                .isEqualTo(ofGuest("kubevirt_vmi_vnic_info"));
+    }
+
+    @Test
+    void labelsShowAsTheConfigMapAllows() {
+        start(builder -> builder);
+        rig.create(
+                MACHINE,
+                machine(
+                        "Halted",
+                        "{metadata: {labels: {a.b/c: x, a-b/c: x, 1st: y, team: old}}, spec: {template: {metadata: {labels: {team: new}}}}}"));
+        assertThat(ofGuest("kubevirt_vm_labels")).containsExactly("{label__1st=y,label_a_b_c=x,label_team=new} 1.0");
+
+        String choice =
+                "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: kubevirt, name: kubevirt-vm-labels-config}, data: {%s}}";
+        rig.load(choice.formatted("allowlist: 'team, 1st', ignorelist: 1st"));
+        assertThat(ofGuest("kubevirt_vm_labels")).containsExactly("{label_team=new} 1.0");
+
+        rig.load(choice.formatted("allowlist: ''"));
+        assertThat(ofGuest("kubevirt_vm_labels")).isEmpty();
+    }
+
+    @Test
+    void theLatestMigrationShowsItsTimes() {
+        start(builder -> builder);
+        rig.create(VMI, instance("guest", "{}"));
+        rig.create(
+                InstanceMigration.KIND,
+                InstanceMigration.of(Metadata.named("default", "move"), "guest", MigrationPriority.NONE));
+        String uid = rig.cluster.list(InstanceMigration.KIND).get(0).metadata().uid();
+        rig.patch(
+                VMI,
+                GUEST,
+                "status: {migrationState: {migrationUid: " + uid + ", startTimestamp: '1970-01-01T00:01:00Z'}}");
+        assertThat(ofGuest("kubevirt_vmi_migration_"))
+                .containsExactly("start_time_seconds{migration_name=move,node=node1} 60.0");
+
+        rig.patch(
+                VMI,
+                GUEST,
+                "status: {migrationState: {completed: true, failed: true, endTimestamp: '1970-01-01T00:02:00Z'}}");
+        assertThat(ofGuest("kubevirt_vmi_migration_end_"))
+                .containsExactly("time_seconds{migration_name=move,node=node1,status=failed} 120.0");
+    }
+
+    @Test
+    void queueAndClientMetricsAlsoHaveUpstreamsPrefix() {
+        start(builder -> builder);
+        meters.counter("rest.client.requests", "code", "200").increment();
+        rig.create(VMI, instance("guest", "{}"));
+        List<String> lines = scrape();
+
+        for (String name : List.of(
+                "rest_client_requests_total", "workqueue_adds_total", "workqueue_retries_total", "workqueue_depth")) {
+            assertThat(lines.stream().filter(line -> line.startsWith(name + "{")))
+                    .isNotEmpty()
+                    .allMatch(line -> lines.contains("kubevirt_" + line));
+        }
     }
 
     @Test

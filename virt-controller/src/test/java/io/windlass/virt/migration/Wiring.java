@@ -15,6 +15,7 @@ import io.windlass.virt.instance.InstanceController;
 import io.windlass.virt.launcher.Launcher;
 import io.windlass.virt.launcher.LauncherOptions;
 import io.windlass.virt.machine.MachineController;
+import io.windlass.virt.metrics.MigrationMetrics;
 import io.windlass.virt.node.GuestNode;
 import io.windlass.virt.node.NodeController;
 import io.windlass.virt.pods.LauncherPod;

@@ -56,7 +56,8 @@ class VirtSupportTest {
     @Test
     @Tag("upstream")
     void theIdleKindsAreListedAsUpstreamServesThem() throws IOException {
-        for (Kind<JsonObject> kind : SwitchCheck.IDLE_KINDS) {
+        for (IdleKind idle : IdleKind.values()) {
+            Kind<JsonObject> kind = idle.kind();
             JsonObject crd = upstreamCrd(kind.resource().kind());
             assertThat(Metadata.of(crd).name())
                     .isEqualTo(kind.resource().plural() + "." + kind.resource().group());
@@ -97,8 +98,7 @@ class VirtSupportTest {
                     .as("docs/support.md must hold%n%s%n", support.table())
                     .isTrue();
         }
-        assertThat(SwitchCheck.IDLE_KINDS)
-                .allMatch(kind -> manual.contains("`" + kind.resource().kind() + "`"));
+        assertThat(IdleKind.values()).allMatch(kind -> manual.contains("`" + kind + "`"));
     }
 
     @ParameterizedTest

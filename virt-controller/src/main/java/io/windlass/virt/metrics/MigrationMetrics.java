@@ -1,10 +1,10 @@
-package io.windlass.virt.migration;
+package io.windlass.virt.metrics;
 
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.Tags;
 import io.windlass.cache.Change;
 import io.windlass.controller.Manager;
 import io.windlass.json.JsonObject;
@@ -16,18 +16,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code kubevirt_vmi_migration*} metrics. They follow the cache's changes, so a scrape reads no object. */
 public final class MigrationMetrics {
-    private static final Duration[] BUCKETS = Stream.concat(
-                    Stream.of(Duration.ofMillis(500)),
-                    IntStream.of(1, 2, 5, 10, 20, 30, 40, 50, 60, 90, 120, 180, 300, 600, 1200, 1800, 3600)
-                            .mapToObj(Duration::ofSeconds))
-            .toArray(Duration[]::new);
-
     private final Manager manager;
     private final MeterRegistry registry;
     private final Map<String, AtomicInteger> unfinished = new HashMap<>();
@@ -116,11 +108,11 @@ public final class MigrationMetrics {
         migration
                 .status()
                 .enteredAt(migration.phase())
-                .ifPresent(entered -> Timer.builder("kubevirt.vmi.migration.phase.transition.time.from.creation")
-                        .description("Time from a migration's creation to each of its phases")
-                        .tag("phase", migration.phase().toString())
-                        .serviceLevelObjectives(BUCKETS)
-                        .register(registry)
-                        .record(Duration.between(migration.metadata().creationTimestamp(), entered)));
+                .ifPresent(entered -> PhaseTimes.record(
+                        registry,
+                        "kubevirt.vmi.migration.phase.transition.time.from.creation",
+                        "Time from a migration's creation to each of its phases",
+                        Tags.of("phase", migration.phase().toString()),
+                        Duration.between(migration.metadata().creationTimestamp(), entered)));
     }
 }

@@ -1,0 +1,68 @@
+package io.windlass.virt.metrics;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSet;
+import io.micrometer.core.instrument.Tags;
+import io.windlass.controller.Caches;
+import io.windlass.controller.Manager;
+import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.api.VirtualMachine;
+import io.windlass.resource.Kind;
+import io.windlass.resource.Kinds;
+import io.windlass.resource.ObjectKey;
+import io.windlass.virt.metrics.Samples.Family;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** The gauge that shows a machine's labels, as far as the administrator's ConfigMap allows. */
+record LabelSamples(Set<String> allowed, Set<String> ignored) {
+    private static final Family LABELS =
+            new Family("kubevirt_vm_labels", "1 for each machine, with its own and its template's labels");
+    private static final Kind<JsonObject> CONFIG_MAP = Kinds.CONFIG_MAP.raw();
+    private static final String CHOICE = "kubevirt-vm-labels-config";
+    private static final String ALL = "*";
+    private static final Pattern NOT_IN_A_NAME = Pattern.compile("\\W");
+
+    static void declare(Manager manager, String namespace) {
+        manager.configureCache(
+                CONFIG_MAP, options -> options.inNamespace(namespace).where("metadata.name", CHOICE));
+        manager.informer(CONFIG_MAP);
+    }
+
+    /** Until the choice is known, nothing is shown: a label may be left out because it is confidential. */
+    static LabelSamples chosen(Caches caches, String namespace) {
+        if (!caches.isServed(CONFIG_MAP)) {
+            return new LabelSamples(Set.of(), Set.of());
+        }
+        JsonObject data = caches.get(CONFIG_MAP, ObjectKey.of(namespace, CHOICE))
+                .orElse(JsonObject.EMPTY)
+                .object("data");
+        return new LabelSamples(
+                keys(data.has("allowlist") ? data.string("allowlist") : ALL), keys(data.string("ignorelist")));
+    }
+
+    private static Set<String> keys(String list) {
+        return ImmutableSet.copyOf(
+                Splitter.on(',').trimResults().omitEmptyStrings().split(list));
+    }
+
+    void add(VirtualMachine machine, Samples samples) {
+        Map<String, String> labels = new TreeMap<>(machine.metadata().labels());
+        labels.putAll(machine.spec().template().metadata().labels());
+        labels.keySet().removeIf(key -> ignored.contains(key) || !(allowed.contains(ALL) || allowed.contains(key)));
+        Tags tags = Samples.naming(machine.metadata());
+        for (Map.Entry<String, String> label : labels.entrySet()) {
+            tags = tags.and("label_" + nameOf(label.getKey()), label.getValue());
+        }
+        if (!labels.isEmpty()) {
+            samples.add(LABELS, tags, 1);
+        }
+    }
+
+    private static String nameOf(String key) {
+        String name = NOT_IN_A_NAME.matcher(key).replaceAll("_");
+        return name.isEmpty() || Character.isDigit(name.charAt(0)) ? "_" + name : name;
+    }
+}
