@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.windlass.client.Client;
 import io.windlass.client.Transport;
+import io.windlass.stability.Experimental;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,6 +28,7 @@ public final class Connection {
     private final Options options;
 
     /** How many requests may be sent in a second, after how many at once. */
+    @Experimental
     public record Rate(double requestsPerSecond, int burst) {
         /** Checks that both are positive. */
         public Rate {
@@ -75,6 +77,7 @@ public final class Connection {
     }
 
     /** Returns a copy whose rate can change. It is asked before each request, on any thread, and must not block. */
+    @Experimental
     public Connection withRate(Supplier<Rate> rate) {
         return new Connection(endpoint, new Options(rate, options.timeout(), options.userAgent(), options.meters()));
     }

@@ -71,11 +71,13 @@ public final class Host {
     }
 
     /** Narrows what the HTTPS ports accept, from the next connection on. It may be called at any time. */
+    @Experimental
     public void setTlsPolicy(TlsPolicy policy) {
         ports.setTlsPolicy(policy);
     }
 
-    /** Changes the request rate, at any time. What the user has given as {@code --client-qps} or {@code --client-burst} stands. */
+    /** Changes the request rate, at any time. A {@code --client-qps} or {@code --client-burst} that was given stands. */
+    @Experimental
     public void setRequestRate(Connection.Rate rate) {
         rateChange.accept(rate);
     }

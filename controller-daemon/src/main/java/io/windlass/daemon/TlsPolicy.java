@@ -1,5 +1,6 @@
 package io.windlass.daemon;
 
+import io.windlass.stability.Experimental;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLParameters;
@@ -10,6 +11,7 @@ import javax.net.ssl.SSLParameters;
  * @param onlyTls13 whether TLS 1.2 is refused
  * @param tls12Ciphers the suites that TLS 1.2 may use, by their IANA names; empty for the JVM's
  */
+@Experimental
 public record TlsPolicy(boolean onlyTls13, List<String> tls12Ciphers) {
     /** The JVM's own choice. */
     public static final TlsPolicy STANDARD = new TlsPolicy(false, List.of());

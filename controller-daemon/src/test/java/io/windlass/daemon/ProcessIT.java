@@ -68,7 +68,12 @@ class ProcessIT {
         Path release = folder.resolve("release");
         put("held", "stampMe: x, holdUntil: " + Json.of(release.toString()));
         try (Replica leader = start(
-                "--ready-file=" + ready, "-v=4", "--log-format=json", "--drain-timeout=5m", "--migrator-image=x")) {
+                "--ready-file=" + ready,
+                "-v=4",
+                "--log-format=json",
+                "--drain-timeout=5m",
+                "--migrator-image=x",
+                "--kube-api-burst=77")) {
             leader.awaitLog("Holding");
             try (Replica standby = start("--stamp=second", "--standby-unavailable", "--controllers=maps")) {
                 SOON.until(() -> standby.get("/readyz").statusCode() == 200);
@@ -91,7 +96,9 @@ class ProcessIT {
                                 .filter(line -> !line.startsWith("Picked up"))
                                 .map(line -> JsonObject.parse(line).string("msg")))
                         .anyMatch(message -> message.contains("wrote first"))
-                        .contains("--migrator-image has no effect. Nothing is migrated.");
+                        .contains(
+                                "--migrator-image has no effect. Nothing is migrated.",
+                                "The request rate is now 300.0 a second, after a burst of 77");
                 SOON.until(() -> stampOf("held").equals("second"));
                 assertThat(standby.get("/leader").statusCode()).isEqualTo(200);
             }

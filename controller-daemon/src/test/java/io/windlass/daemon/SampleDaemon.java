@@ -3,6 +3,7 @@ package io.windlass.daemon;
 import static com.google.common.base.Preconditions.checkState;
 import static org.awaitility.Awaitility.await;
 
+import io.windlass.connect.Connection;
 import io.windlass.controller.Result;
 import io.windlass.daemon.check.CheckCommand;
 import io.windlass.daemon.check.Finding;
@@ -85,6 +86,7 @@ public final class SampleDaemon {
                 .command(new Echo())
                 .command(new CheckCommand(survey -> survey.inspect(MAPS, SampleDaemon::findings)))
                 .prepare(host -> host.webhook("/validate", SampleDaemon::objection))
+                .prepare(host -> host.setRequestRate(new Connection.Rate(300, 600)))
                 .controller("maps", 5, (host, workers) -> stampMaps(host, workers, options))
                 .controller(
                         "widgets",
