@@ -56,6 +56,22 @@ class UploadTest {
     }
 
     @Test
+    void thePhaseDoesNotGoBackBetweenTheServersExitAndItsPodsEnd() {
+        world.kubelet.uploading = false;
+        world.create("disk", UPLOAD);
+        world.run(5);
+        String exited = "{terminated: {exitCode: 0, message: '{\"message\":\"Upload Complete\"}'}}";
+
+        world.setPod("cdi-upload-disk", Pod.RUNNING, exited);
+        world.run(2);
+        assertThat(world.phase("disk")).isEqualTo(Phase.UPLOAD_READY);
+
+        world.setPod("cdi-upload-disk", Pod.SUCCEEDED, exited);
+        world.run(2);
+        assertThat(world.phase("disk")).isEqualTo(Phase.SUCCEEDED);
+    }
+
+    @Test
     void aServerWhoseDeadlinePassedIsReplacedWithANewCertificate() {
         world.kubelet.uploading = false;
         world.create("disk", UPLOAD);

@@ -79,6 +79,10 @@ record UploadServer(Scene scene, String client) {
                     scene.report().with(POD_PHASE, "").with(POD_READY, false).held(Helpers.terminating(pod));
             return Plan.of(idle).deleting(pod);
         }
+        if (new PodState(pod).isAboutToSucceed()) {
+            // Calling it unready would take the volume back to UploadScheduled on its way to Succeeded.
+            return Plan.of(scene.report());
+        }
         Plan plan = withService(Helpers.follow(scene, pod))
                 .reporting(report -> report.with(POD_READY, new PodState(pod).isReady()));
         if (!Helpers.needsEquipment(scene, pod, EQUIPPED_POD)) {

@@ -27,6 +27,16 @@ public record PodState(Pod pod) {
                 && containers().stream().allMatch(container -> container.isTrue("ready"));
     }
 
+    /** Returns whether every container has exited with 0, which the kubelet reports a second before the phase. */
+    public boolean isAboutToSucceed() {
+        return pod.phase().equals(Pod.RUNNING)
+                && !wasInterrupted()
+                && !containers().isEmpty()
+                && containers().stream()
+                        .allMatch(container ->
+                                container.object("state", "terminated").number("exitCode", 1) == 0);
+    }
+
     public boolean isUnschedulable() {
         return pod.phase().equals(Pod.PENDING)
                 && pod.condition("PodScheduled").string("status").equals("False");

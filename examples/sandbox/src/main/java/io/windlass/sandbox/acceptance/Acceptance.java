@@ -43,9 +43,11 @@ public final class Acceptance implements AutoCloseable {
                 passed++;
             }
         }
+        int notRun = steps.size() - passed - failed.size();
         out.accept("clean-up: Everything that the steps made is deleted");
         attempt("clean-up", trial::cleanUp, failed);
         out.accept(passed + " of " + steps.size() + " steps passed"
+                + (notRun == 0 ? "" : "; " + notRun + " not run")
                 + (failed.isEmpty() ? "" : "; FAILED: " + String.join(", ", failed)));
         return failed.isEmpty();
     }

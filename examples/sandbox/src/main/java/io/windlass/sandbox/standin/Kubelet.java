@@ -52,7 +52,9 @@ final class Kubelet {
             return Result.done();
         }
         if (pod.isRunning()) {
-            Run run = pod.isLauncher() ? Launcher.observe(pod, context) : helpers.observe(pod, context);
+            Run run = pod.exit()
+                    .orElseGet(
+                            () -> pod.isLauncher() ? Launcher.observe(pod, context) : helpers.observe(pod, context));
             report(pod, run, "", context);
             return run instanceof Run.Running running ? running.next() : Result.done();
         }

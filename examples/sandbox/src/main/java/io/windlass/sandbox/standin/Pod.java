@@ -34,6 +34,16 @@ record Pod(JsonObject json) {
         return status().string("phase").matches("Succeeded|Failed");
     }
 
+    /** Returns how its first container ended, if that has been reported. */
+    Optional<Run> exit() {
+        return status().array("containerStatuses").objects().stream()
+                .limit(1)
+                .map(container -> container.object("state", "terminated"))
+                .filter(ending -> !ending.isEmpty())
+                .<Run>map(ending -> new Run.Completed(ending.string("message")))
+                .findFirst();
+    }
+
     boolean isLauncher() {
         return metadata().label("kubevirt.io").orElse("").equals("virt-launcher");
     }

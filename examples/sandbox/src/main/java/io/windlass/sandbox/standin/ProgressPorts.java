@@ -1,5 +1,11 @@
 package io.windlass.sandbox.standin;
 
+import io.windlass.daemon.certificates.Subject;
+import io.windlass.daemon.certificates.KeyType;
+import io.windlass.daemon.certificates.Issuer;
+import java.util.List;
+import java.util.function.Supplier;
+import com.google.common.base.Suppliers;
 import io.windlass.daemon.certificates.Identity;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.ObjectKey;
@@ -23,12 +29,14 @@ final class ProgressPorts implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(ProgressPorts.class);
 
-    private final Identity identity;
-    private final Map<ObjectKey, Https> servers = new ConcurrentHashMap<>();
+    /** CDI's helpers sign their own certificates, with RSA. */
+    private final Supplier<Identity> identity = Suppliers.memoize(() -> Issuer.of(KeyType.RSA_2048)
+            .selfSigned(
+                    Subject.server("stand-in", List.of("localhost")),
+                    Instant.now(),
+                    Instant.now().plus(Duration.ofDays(365))));
 
-    ProgressPorts(Identity identity) {
-        this.identity = identity;
-    }
+    private final Map<ObjectKey, Https> servers = new ConcurrentHashMap<>();
 
     /** Returns the address, if the pod reports progress and its port is free. */
     Optional<String> open(Pod pod) {
@@ -43,7 +51,7 @@ final class ProgressPorts implements AutoCloseable {
         close(pod.metadata().key());
         try {
             InetSocketAddress socket = new InetSocketAddress(address, (int) port.number("containerPort", 0));
-            servers.put(pod.metadata().key(), new Https(socket, identity, request -> metric(pod, start)));
+            servers.put(pod.metadata().key(), new Https(socket, identity.get(), request -> metric(pod, start)));
             return Optional.of(address);
         } catch (IOException e) {
             LOG.warn("The stand-in shows no progress for {}: {}", pod.metadata().key(), e.getMessage());

@@ -47,7 +47,7 @@ public final class StandIn implements AutoCloseable {
     private final Manager manager;
     private final Client client;
     private final Identity identity;
-    private final ProgressPorts progress;
+    private final ProgressPorts progress = new ProgressPorts();
     private final Api api;
     private final Https server;
     private final List<Map.Entry<Kind<JsonObject>, ObjectKey>> registrations = new ArrayList<>();
@@ -64,7 +64,6 @@ public final class StandIn implements AutoCloseable {
                         Subject.server("stand-in", List.of("localhost")),
                         now.minus(Duration.ofMinutes(1)),
                         now.plus(Duration.ofDays(365)));
-        this.progress = new ProgressPorts(identity);
         String ownUser = whoAmI(client);
         this.manager = Manager.builder(connection).workers(WORKERS).build();
         Nodes.register(manager);
