@@ -42,6 +42,14 @@ public final class CdiBenchmark implements Callable<Integer> {
               storage: {accessModes: [ReadWriteOnce], volumeMode: Filesystem, resources: {requests: {storage: 64Mi}}}
             """).get(0);
 
+    /** Upstream's has three workers for each controller, and 20 requests a second for each of the five kinds it writes. */
+    private static final String OUR_ARGUMENTS = """
+            --workers 3 --client-qps 100 --client-burst 150 --listen 127.0.0.1 --port "$PORT" --ready-file "$KEYS/ready" \
+            --token-public-key-file "$KEYS/token/id_rsa.pub" --token-private-key-file "$KEYS/token/id_rsa" \
+            --upload-server-cert-file "$KEYS/server-signer/tls.crt" --upload-server-key-file "$KEYS/server-signer/tls.key" \
+            --upload-client-cert-file "$KEYS/client-signer/tls.crt" --upload-client-key-file "$KEYS/client-signer/tls.key"
+            """;
+
     @Mixin
     private Rounds rounds = new Rounds();
 
@@ -66,10 +74,7 @@ public final class CdiBenchmark implements Callable<Integer> {
         if (crds != null) {
             definitions.addAll(Yaml.objects(Files.readString(crds)));
         }
-        String arguments =
-                "--listen 127.0.0.1 --port \"$PORT\" --ready-file \"$KEYS/ready\" --token-key-dir \"$KEYS/token\""
-                        + " --upload-server-signer-dir \"$KEYS/server-signer\" --upload-client-signer-dir \"$KEYS/client-signer\"";
-        rounds.alternate(Side.of("cdi-controller", arguments, peer), side -> {
+        rounds.alternate(Side.of("cdi-controller", OUR_ARGUMENTS, peer), side -> {
             try (Arena arena = new Arena(rounds)) {
                 arena.plane.installCrds(definitions);
                 measure(arena, side);
