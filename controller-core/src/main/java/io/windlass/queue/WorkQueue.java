@@ -13,6 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +43,9 @@ public final class WorkQueue<K> {
     private final Backoff backoff;
     private final Runnable onReady;
 
-    private final Object lock = new Object();
+    // Not a monitor: once workers have met on one, every later use of it costs several times as much.
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition readyOrClosed = lock.newCondition();
     // Holds a key exactly while it is wanted, held, delayed or has failures.
     private final Map<K, Entry<K>> entries = new HashMap<>();
     // A promoted entry leaves a stale slot in the background lane, which is passed over.
@@ -48,8 +53,9 @@ public final class WorkQueue<K> {
     private final Lane<Entry<K>> background = new Lane<>();
     private int ready;
     private int freshTurns;
-    private int sleepers;
-    private boolean closed;
+    private volatile boolean closed;
+    /** How many keys have failures. Usually none has, and then a success needs no lock to clear them. */
+    private final AtomicInteger failing = new AtomicInteger();
 
     private static final class Entry<K> {
         final K key;
@@ -68,6 +74,10 @@ public final class WorkQueue<K> {
 
         Entry(K key) {
             this.key = key;
+        }
+
+        boolean isIdle() {
+            return wanted == null && !held && timer == null && failures == 0;
         }
     }
 
@@ -114,8 +124,11 @@ public final class WorkQueue<K> {
     /** Adds a key, or raises the priority at which it already waits. */
     public void add(K key, Priority priority) {
         boolean becameReady;
-        synchronized (lock) {
+        lock.lock();
+        try {
             becameReady = !closed && want(entry(key), priority);
+        } finally {
+            lock.unlock();
         }
         if (becameReady) {
             onReady.run();
@@ -124,27 +137,38 @@ public final class WorkQueue<K> {
 
     /** Adds the key after a delay. Of several delays, the one that ends first counts. */
     public void addAfter(K key, Duration delay) {
-        synchronized (lock) {
+        lock.lock();
+        try {
             if (!closed) {
                 delay(entry(key), delay);
             }
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Counts a failure, and adds the key after its backoff. There is no last attempt. */
     public void retry(K key) {
-        synchronized (lock) {
+        lock.lock();
+        try {
             if (!closed) {
                 Entry<K> entry = entry(key);
+                if (entry.failures == 0) {
+                    failing.incrementAndGet();
+                }
                 entry.failures = Math.min(entry.failures, Integer.MAX_VALUE - 1) + 1;
                 delay(entry, backoff.delay(entry.failures, scheduler.random()));
             }
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Forgets the key's failures, so that its next backoff is the shortest. */
     public void resetBackoff(K key) {
-        change(key, entry -> entry.failures = 0);
+        if (failing.get() > 0) {
+            change(key, this::clearFailures);
+        }
     }
 
     /** Calls off the key's delay, if it has one. */
@@ -154,107 +178,130 @@ public final class WorkQueue<K> {
 
     /** Hands the next key to the caller, who must call {@link #done}. Returns null if none is ready. */
     public @Nullable K poll() {
-        synchronized (lock) {
+        lock.lock();
+        try {
             return closed ? null : next();
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Does what {@link #poll} does, but waits for a key. Returns null once the queue is closed. */
     public @Nullable K take() throws InterruptedException {
-        synchronized (lock) {
+        lock.lock();
+        try {
             while (ready == 0 && !closed) {
-                sleepers++;
-                try {
-                    lock.wait();
-                } finally {
-                    sleepers--;
-                }
+                readyOrClosed.await();
             }
             return closed ? null : next();
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Hands this key to the caller out of turn, due or not. Returns false if a worker already has it. */
     @Internal
     public boolean hold(K key) {
-        synchronized (lock) {
+        lock.lock();
+        try {
             Entry<K> entry = entry(key);
             if (entry.held) {
                 return false;
             }
             hand(entry);
             return true;
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Gives a key back. */
     public void done(K key) {
-        synchronized (lock) {
-            Entry<K> entry = entries.get(key);
-            if (entry == null || !entry.held) {
+        lock.lock();
+        try {
+            // Most keys leave here, so one lookup removes the entry, and the rest are put back.
+            Entry<K> entry = entries.remove(key);
+            if (entry == null) {
                 return;
             }
+            Priority again = entry.held ? entry.wanted : null;
             entry.held = false;
-            Priority again = entry.wanted;
+            if (!entry.isIdle()) {
+                entries.put(key, entry);
+            }
             if (again == null) {
-                dropIfIdle(entry);
                 return;
             }
             entry.wanted = null;
             want(entry, again);
+        } finally {
+            lock.unlock();
         }
         onReady.run();
     }
 
     /** Returns how many keys are ready for a worker. */
     public int size() {
-        synchronized (lock) {
+        lock.lock();
+        try {
             return ready;
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Returns every key that is queued, held, delayed or has failures. */
     @Internal
     public List<K> keys() {
-        synchronized (lock) {
+        lock.lock();
+        try {
             return List.copyOf(entries.keySet());
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Returns how long ago a key that the caller holds became ready. */
     @Internal
     public Duration waited(K key) {
-        synchronized (lock) {
+        lock.lock();
+        try {
             Entry<K> entry = entries.get(key);
             return entry == null ? Duration.ZERO : scheduler.since(entry.readySince);
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Returns where the key is. */
     @Internal
     public Place placeOf(K key) {
-        synchronized (lock) {
+        lock.lock();
+        try {
             Entry<K> entry = entries.getOrDefault(key, new Entry<>(key));
             Optional<Duration> dueIn = Optional.ofNullable(entry.timer)
                     .map(timer -> scheduler.since(timer.dueAt).negated());
             return new Place(entry.wanted != null, entry.held, dueIn, entry.failures);
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Takes and hands out no more keys, calls off the delays, and wakes the workers that wait. */
     public void close() {
-        synchronized (lock) {
+        lock.lock();
+        try {
             closed = true;
             entries.values().forEach(WorkQueue::stopTimer);
-            lock.notifyAll();
+            readyOrClosed.signalAll();
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Returns whether {@link #close} has been called. */
     public boolean isClosed() {
-        synchronized (lock) {
-            return closed;
-        }
+        return closed;
     }
 
     private Entry<K> entry(K key) {
@@ -277,9 +324,7 @@ public final class WorkQueue<K> {
         }
         ready++;
         entry.readySince = scheduler.nanoTime();
-        if (sleepers > 0) {
-            lock.notify();
-        }
+        readyOrClosed.signal();
         return true;
     }
 
@@ -324,14 +369,24 @@ public final class WorkQueue<K> {
     }
 
     private void fire(Entry<K> entry, Timer timer) {
-        synchronized (lock) {
+        lock.lock();
+        try {
             if (!timer.equals(entry.timer)) {
                 return;
             }
             entry.timer = null;
             want(entry, entry.taken);
+        } finally {
+            lock.unlock();
         }
         onReady.run();
+    }
+
+    private void clearFailures(Entry<K> entry) {
+        if (entry.failures > 0) {
+            entry.failures = 0;
+            failing.decrementAndGet();
+        }
     }
 
     private static void stopTimer(Entry<?> entry) {
@@ -342,18 +397,17 @@ public final class WorkQueue<K> {
     }
 
     private void change(K key, Consumer<Entry<K>> change) {
-        synchronized (lock) {
+        lock.lock();
+        try {
             Entry<K> entry = entries.get(key);
             if (entry != null) {
                 change.accept(entry);
-                dropIfIdle(entry);
+                if (entry.isIdle()) {
+                    entries.remove(key);
+                }
             }
-        }
-    }
-
-    private void dropIfIdle(Entry<K> entry) {
-        if (entry.wanted == null && !entry.held && entry.timer == null && entry.failures == 0) {
-            entries.remove(entry.key);
+        } finally {
+            lock.unlock();
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.windlass.benchmarks.library;
 
+import io.windlass.benchmarks.harness.Java;
 import io.windlass.benchmarks.harness.Rounds;
 import io.windlass.benchmarks.report.Measure;
 import io.windlass.benchmarks.report.Report;
@@ -40,11 +41,13 @@ public final class QueueBenchmark implements Callable<Integer> {
     }
 
     private static double keysPerSecond(String method, int workers) {
+        List<String> daemonOptions = Java.withDaemonOptions();
         try {
             return new Runner(new OptionsBuilder()
                             .include(QueueThroughput.class.getName() + "." + method)
                             .threads(workers)
                             .forks(1)
+                            .jvmArgs(daemonOptions.subList(1, daemonOptions.size()).toArray(String[]::new))
                             .warmupIterations(2)
                             .warmupTime(TimeValue.seconds(1))
                             .measurementIterations(3)
