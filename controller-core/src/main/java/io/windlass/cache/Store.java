@@ -2,17 +2,20 @@ package io.windlass.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.MultimapBuilder;
-import com.google.common.collect.SetMultimap;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.OwnerReference;
 import io.windlass.stability.Internal;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,8 +32,8 @@ public final class Store {
 
     private static final class Indexed {
         final Function<JsonObject, List<String>> values;
-        final SetMultimap<String, ObjectKey> keys =
-                MultimapBuilder.hashKeys().treeSetValues().build();
+        // Holds no empty set.
+        final Map<String, SortedSet<ObjectKey>> keys = new HashMap<>();
 
         Indexed(Function<JsonObject, List<String>> values) {
             this.values = values;
@@ -40,8 +43,15 @@ public final class Store {
             List<String> old = before == null ? List.of() : values.apply(before);
             List<String> now = after == null ? List.of() : values.apply(after);
             if (!old.equals(now)) {
-                old.forEach(value -> keys.remove(value, key));
-                now.forEach(value -> keys.put(value, key));
+                old.forEach(value -> remove(value, key));
+                now.forEach(value -> keys.computeIfAbsent(value, unused -> new TreeSet<>()).add(key));
+            }
+        }
+
+        private void remove(String value, ObjectKey key) {
+            SortedSet<ObjectKey> found = keys.get(value);
+            if (found != null && found.remove(key) && found.isEmpty()) {
+                keys.remove(value);
             }
         }
     }
@@ -63,10 +73,8 @@ public final class Store {
 
     /** Returns the objects of one namespace. */
     public synchronized List<JsonObject> list(String namespace) {
-        return byNamespace.getOrDefault(namespace, Map.of()).entrySet().stream()
-                .sorted(Map.Entry.comparingByKey())
-                .map(Map.Entry::getValue)
-                .toList();
+        Map<String, JsonObject> objects = byNamespace.get(namespace);
+        return objects == null ? List.of() : List.copyOf(new TreeMap<>(objects).values());
     }
 
     /** Returns the objects whose controlling owner has this UID. */
@@ -135,9 +143,15 @@ public final class Store {
     }
 
     private List<JsonObject> lookUp(Indexed index, String value) {
-        return index.keys.get(value).stream()
-                .map(key -> requireNonNull(get(key)))
-                .toList();
+        SortedSet<ObjectKey> keys = index.keys.get(value);
+        if (keys == null) {
+            return List.of();
+        }
+        List<JsonObject> objects = new ArrayList<>(keys.size());
+        for (ObjectKey key : keys) {
+            objects.add(requireNonNull(get(key)));
+        }
+        return Collections.unmodifiableList(objects);
     }
 
     private static String controllerOf(JsonObject object) {

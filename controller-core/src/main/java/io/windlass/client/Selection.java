@@ -1,5 +1,6 @@
 package io.windlass.client;
 
+import com.google.common.collect.Iterables;
 import io.windlass.json.Json;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.Metadata;
@@ -56,8 +57,7 @@ public record Selection(String namespace, Selector labels, Map<String, String> f
         Metadata metadata = Metadata.of(object);
         return covers(metadata.key())
                 && labels.matches(metadata)
-                && fields.entrySet().stream()
-                        .allMatch(field -> valueAt(object, field.getKey()).equals(field.getValue()));
+                && Iterables.all(fields.entrySet(), field -> valueAt(object, field.getKey()).equals(field.getValue()));
     }
 
     /** Returns whether an object of this key could be selected. */

@@ -10,6 +10,8 @@ import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.ResourceType;
 import io.windlass.resource.UndecodableException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,12 +59,14 @@ public sealed class Caches permits Context {
 
     /** Returns the objects that {@code owner} controls, by its UID. Those that are being deleted are among them. */
     public <R> List<R> controlledBy(Kind<R> kind, Metadata owner) {
-        // An owner reference cannot cross namespaces, so one that seems to is forged.
-        return store(kind).controlledBy(owner.uid()).stream()
-                .filter(child -> owner.namespace().isEmpty()
-                        || Metadata.of(child).namespace().equals(owner.namespace()))
-                .map(kind::decode)
-                .toList();
+        List<R> children = new ArrayList<>();
+        for (JsonObject child : store(kind).controlledBy(owner.uid())) {
+            // An owner reference cannot cross namespaces, so one that seems to is forged.
+            if (owner.namespace().isEmpty() || Metadata.of(child).namespace().equals(owner.namespace())) {
+                children.add(kind.decode(child));
+            }
+        }
+        return Collections.unmodifiableList(children);
     }
 
     /** Returns whether the server has the kind. Only an optional kind can be absent, and it then reads as empty. */
@@ -84,6 +88,10 @@ public sealed class Caches permits Context {
     }
 
     private static <R> List<R> decode(Kind<R> kind, List<JsonObject> objects) {
-        return objects.stream().map(kind::decode).toList();
+        List<R> decoded = new ArrayList<>(objects.size());
+        for (JsonObject object : objects) {
+            decoded.add(kind.decode(object));
+        }
+        return Collections.unmodifiableList(decoded);
     }
 }

@@ -2,6 +2,7 @@ package io.windlass.controller;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.windlass.cache.Change;
 import io.windlass.cache.Informer;
@@ -269,9 +270,7 @@ public final class Controller {
         try {
             Fence current = term;
             // The manager hears of a kind's going, or a term's end, a moment after it has happened.
-            if (current != null
-                    && current.permitsWrites()
-                    && informers().stream().allMatch(this::isUsable)) {
+            if (current != null && current.permitsWrites() && Iterables.all(informers(), this::isUsable)) {
                 metrics.waited(queue.waited(key));
                 attempt(key, current);
             } else if (current != null) {

@@ -35,17 +35,18 @@ final class UnknownWrites {
 
     /** Returns the keys that this change sets free. */
     List<ObjectKey> observe(ResourceType type, Change change) {
+        // Every controller hears of every change, and most have no write under way.
+        if (!any()) {
+            return List.of();
+        }
         Metadata metadata = Metadata.of(change.latest());
         Sighting.State state = change.after() == null
                 ? Sighting.State.GONE
                 : metadata.isDeleting() ? Sighting.State.DELETING : Sighting.State.LIVE;
+        List<ObjectKey> freed = expectations.observe(
+                new Sighting(WritePath.child(type, metadata.key()), metadata.uid(), metadata.resourceVersion(), state));
         // A key whose write is merely under way needs no waking: its reconcile is still running.
-        return expectations
-                .observe(new Sighting(
-                        WritePath.child(type, metadata.key()), metadata.uid(), metadata.resourceVersion(), state))
-                .stream()
-                .filter(heldSince::containsKey)
-                .toList();
+        return freed.isEmpty() ? freed : freed.stream().filter(heldSince::containsKey).toList();
     }
 
     /** Returns how much longer the key is held before the server is asked, if it is held at all. */
@@ -82,7 +83,7 @@ final class UnknownWrites {
     }
 
     boolean any() {
-        return !expectations.waitingKeys().isEmpty();
+        return !expectations.isEmpty();
     }
 
     void forget(ObjectKey key) {

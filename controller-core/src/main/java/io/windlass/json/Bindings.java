@@ -22,6 +22,10 @@ final class Bindings {
     private static final ClassValue<Binding> BY_CLASS = new ClassValue<>() {
         @Override
         protected Binding computeValue(Class<?> type) {
+            Binding collection = ofCollection(type, true);
+            if (collection != null) {
+                return collection;
+            }
             Binding scalar = ScalarBindings.of(Primitives.wrap(type));
             if (scalar != null) {
                 return scalar;
@@ -33,7 +37,7 @@ final class Bindings {
     private Bindings() {}
 
     static Binding of(Class<?> type) {
-        return of(type, true);
+        return BY_CLASS.get(type);
     }
 
     /** Collections are mutable where {@code mutable} says so: client-java's models add to the ones that they hold. */
@@ -41,6 +45,11 @@ final class Bindings {
         if (type instanceof WildcardType wildcard) {
             return of(wildcard.getUpperBounds()[0], mutable);
         }
+        Binding collection = ofCollection(type, mutable);
+        return collection != null ? collection : of(rawClass(type));
+    }
+
+    private static @Nullable Binding ofCollection(Type type, boolean mutable) {
         Class<?> raw = rawClass(type);
         if (Map.class.isAssignableFrom(raw)) {
             return new MapBinding(of(argument(type, 1), mutable), mutable);
@@ -48,7 +57,7 @@ final class Bindings {
         if (Collection.class.isAssignableFrom(raw)) {
             return new ListBinding(of(argument(type, 0), mutable), Set.class.isAssignableFrom(raw), mutable);
         }
-        return BY_CLASS.get(raw);
+        return null;
     }
 
     static Binding ofValue(Object value) {
@@ -106,11 +115,12 @@ final class Bindings {
 
         @Override
         public Json write(Object value) {
-            List<Json> elements = new ArrayList<>();
-            for (Object item : (Collection<?>) value) {
-                elements.add(writeOrNull(element, item));
+            Object[] items = ((Collection<?>) value).toArray();
+            Json[] elements = new Json[items.length];
+            for (int i = 0; i < items.length; i++) {
+                elements[i] = writeOrNull(element, items[i]);
             }
-            return JsonArray.of(elements);
+            return new JsonArray(elements);
         }
     }
 

@@ -1,7 +1,5 @@
 package io.windlass.json;
 
-import static java.util.Objects.requireNonNull;
-
 import io.windlass.stability.Experimental;
 import java.util.List;
 import java.util.Optional;
@@ -114,12 +112,21 @@ public final class Edits {
             return isZero(wanted);
         }
         if (wanted instanceof JsonObject fields && stored instanceof JsonObject object) {
-            return fields.keys().stream().allMatch(key -> covers(object.get(key), requireNonNull(fields.get(key))));
+            return coversFields(object, fields);
         }
         if (wanted instanceof JsonArray entries && stored instanceof JsonArray array) {
             return coversList(array, entries);
         }
         return sameAmount(stored, wanted);
+    }
+
+    private static boolean coversFields(JsonObject stored, JsonObject wanted) {
+        for (int i = 0; i < wanted.size(); i++) {
+            if (!covers(stored.get(wanted.keys[i]), wanted.values[i])) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static boolean coversList(JsonArray stored, JsonArray wanted) {

@@ -25,12 +25,12 @@ public final class JsonArray implements Json, Iterable<Json> {
 
     /** Returns an array of the given elements. */
     public static JsonArray of(Json... elements) {
-        return new JsonArray(elements.clone());
+        return new JsonArray(Copies.of(elements, elements.length));
     }
 
     /** Returns an array of the given elements. */
     public static JsonArray of(Collection<? extends Json> elements) {
-        return new JsonArray(elements.toArray(new Json[0]));
+        return new JsonArray(elements.toArray(new Json[elements.size()]));
     }
 
     /** Returns an array of the given strings. */
@@ -82,7 +82,7 @@ public final class JsonArray implements Json, Iterable<Json> {
 
     /** Returns a copy with one more element at the end. */
     public JsonArray plus(Json element) {
-        Json[] longer = Arrays.copyOf(elements, elements.length + 1);
+        Json[] longer = Copies.of(elements, elements.length + 1);
         longer[elements.length] = element;
         return new JsonArray(longer);
     }
@@ -101,7 +101,7 @@ public final class JsonArray implements Json, Iterable<Json> {
 
     @Override
     public Iterator<Json> iterator() {
-        return elements().iterator();
+        return Arrays.asList(elements).iterator();
     }
 
     @Override

@@ -34,7 +34,7 @@ public final class JsonObject implements Json {
 
     /** Returns an object with the map's entries. */
     public static JsonObject of(Map<String, ? extends Json> fields) {
-        String[] keys = fields.keySet().toArray(new String[0]);
+        String[] keys = fields.keySet().toArray(new String[fields.size()]);
         Arrays.sort(keys);
         Json[] values = new Json[keys.length];
         Arrays.setAll(values, i -> requireNonNull(fields.get(keys[i])));
@@ -129,12 +129,12 @@ public final class JsonObject implements Json {
         }
         int index = Arrays.binarySearch(keys, key);
         if (index < 0) {
-            return new JsonObject(insert(keys, -index - 1, key), insert(values, -index - 1, value));
+            return inserting(-index - 1, key, value);
         }
         if (values[index].equals(value)) {
             return this;
         }
-        Json[] changed = values.clone();
+        Json[] changed = Copies.of(values, size());
         changed[index] = value;
         return new JsonObject(keys, changed);
     }
@@ -162,20 +162,25 @@ public final class JsonObject implements Json {
     /** Returns a copy that lacks the field. */
     public JsonObject without(String key) {
         int index = Arrays.binarySearch(keys, key);
-        return index < 0 ? this : new JsonObject(remove(keys, index), remove(values, index));
+        return index < 0 ? this : removing(index);
     }
 
-    private static <E> E[] insert(E[] array, int index, E element) {
-        E[] longer = Arrays.copyOf(array, array.length + 1);
-        System.arraycopy(array, index, longer, index + 1, array.length - index);
-        longer[index] = element;
-        return longer;
+    private JsonObject inserting(int index, String key, Json value) {
+        String[] moreKeys = Copies.of(keys, size() + 1);
+        Json[] moreValues = Copies.of(values, size() + 1);
+        System.arraycopy(keys, index, moreKeys, index + 1, size() - index);
+        System.arraycopy(values, index, moreValues, index + 1, size() - index);
+        moreKeys[index] = key;
+        moreValues[index] = value;
+        return new JsonObject(moreKeys, moreValues);
     }
 
-    private static <E> E[] remove(E[] array, int index) {
-        E[] shorter = Arrays.copyOf(array, array.length - 1);
-        System.arraycopy(array, index + 1, shorter, index, shorter.length - index);
-        return shorter;
+    private JsonObject removing(int index) {
+        String[] fewerKeys = Copies.of(keys, size() - 1);
+        Json[] fewerValues = Copies.of(values, size() - 1);
+        System.arraycopy(keys, index + 1, fewerKeys, index, fewerKeys.length - index);
+        System.arraycopy(values, index + 1, fewerValues, index, fewerValues.length - index);
+        return new JsonObject(fewerKeys, fewerValues);
     }
 
     @Override

@@ -10,7 +10,6 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class ObjectBinding implements Binding {
     private final Class<?> type;
     private final boolean isView;
+    private final boolean isRecord;
     // Looked up at first use, so that a type may contain itself.
     private final Supplier<Layout> layout = Suppliers.memoize(this::inspect);
 
@@ -39,6 +39,7 @@ final class ObjectBinding implements Binding {
 
     ObjectBinding(Class<?> type) {
         this.type = type;
+        this.isRecord = type.isRecord();
         this.isView = JsonView.class.isAssignableFrom(type);
     }
 
@@ -51,7 +52,7 @@ final class ObjectBinding implements Binding {
             if (isView) {
                 return layout.get().constructor().newInstance(object);
             }
-            return type.isRecord() ? readRecord(object, layout.get()) : readFields(object, layout.get());
+            return isRecord ? readRecord(object, layout.get()) : readFields(object, layout.get());
         } catch (InvocationTargetException e) {
             if (e.getCause() instanceof JsonException explained) {
                 throw explained;
@@ -109,7 +110,7 @@ final class ObjectBinding implements Binding {
                 values[count++] = json;
             }
         }
-        return new JsonObject(Arrays.copyOf(keys, count), Arrays.copyOf(values, count));
+        return new JsonObject(Copies.of(keys, count), Copies.of(values, count));
     }
 
     @Nullable
@@ -144,8 +145,8 @@ final class ObjectBinding implements Binding {
 
     private Layout inspect() {
         try {
-            List<Field> fields = type.isRecord() ? componentFields() : instanceFields();
-            Constructor<?> constructor = type.isRecord()
+            List<Field> fields = isRecord ? componentFields() : instanceFields();
+            Constructor<?> constructor = isRecord
                     ? type.getDeclaredConstructor(
                             fields.stream().map(Field::getType).toArray(Class<?>[]::new))
                     : type.getDeclaredConstructor();
@@ -185,10 +186,10 @@ final class ObjectBinding implements Binding {
         field.setAccessible(true);
         SerializedName renamed = field.getAnnotation(SerializedName.class);
         return new Property(
-                renamed == null ? field.getName() : renamed.value(),
+                renamed == null ? field.getName() : renamed.value().intern(),
                 position,
                 field,
-                Bindings.of(field.getGenericType(), !type.isRecord()),
+                Bindings.of(field.getGenericType(), !isRecord),
                 absentValue(field.getType()),
                 field.isAnnotationPresent(WriteNull.class));
     }

@@ -22,10 +22,13 @@ public final class Trim {
 
     private final boolean keepsOthers;
     private final Map<String, Trim> named;
+    // Asked for every key that is decoded.
+    private final boolean keepsAll;
 
     private Trim(boolean keepsOthers, Map<String, Trim> named) {
         this.keepsOthers = keepsOthers;
         this.named = named;
+        this.keepsAll = keepsOthers && named.isEmpty();
     }
 
     /** Keeps everything but these paths. */
@@ -65,7 +68,8 @@ public final class Trim {
             return leaf;
         }
         Map<String, Trim> changed = new HashMap<>(named);
-        changed.put(path.get(0), inner(path.get(0)).set(path.subList(1, path.size()), leaf));
+        // Interned as the parser's keys are, so that a lookup compares no text.
+        changed.put(path.get(0).intern(), inner(path.get(0)).set(path.subList(1, path.size()), leaf));
         return new Trim(keepsOthers, Map.copyOf(changed));
     }
 
@@ -76,41 +80,44 @@ public final class Trim {
     /** Returns what applies inside the field, or null if the field is dropped. */
     @Nullable
     Trim below(String key) {
-        if (keepsAll()) {
+        if (keepsAll) {
             return this;
         }
         Trim inner = inner(key);
         return !inner.keepsOthers && inner.named.isEmpty() ? null : inner;
     }
 
-    private boolean keepsAll() {
-        return keepsOthers && named.isEmpty();
-    }
-
     /** Returns the object without the dropped fields. */
     public JsonObject apply(JsonObject object) {
-        if (keepsAll()) {
+        if (keepsAll) {
             return object;
         }
-        JsonObject kept = object;
-        for (int i = 0; i < object.keys.length; i++) {
+        String[] keys = new String[object.size()];
+        Json[] values = new Json[object.size()];
+        int count = 0;
+        for (int i = 0; i < object.size(); i++) {
             Trim inner = below(object.keys[i]);
-            kept = kept.with(object.keys[i], inner == null ? null : inner.applyToValue(object.values[i]));
+            if (inner != null) {
+                keys[count] = object.keys[i];
+                values[count++] = inner.applyToValue(object.values[i]);
+            }
         }
-        return kept;
+        JsonObject kept = new JsonObject(count == keys.length ? object.keys : Copies.of(keys, count), Copies.of(values, count));
+        // The original may be shared with other cached objects.
+        return kept.equals(object) ? object : kept;
     }
 
     private Json applyToValue(Json value) {
         if (value instanceof JsonObject object) {
             return apply(object);
         }
-        return value instanceof JsonArray array && !keepsAll() ? array.map(this::applyToValue) : value;
+        return value instanceof JsonArray array && !keepsAll ? array.map(this::applyToValue) : value;
     }
 
     /** Returns whether the two trimmed values differ in a place where the whole object may hold more. */
     @Internal
     public boolean hidesChange(@Nullable Json before, @Nullable Json after) {
-        if (keepsAll() || Objects.equals(before, after)) {
+        if (keepsAll || Objects.equals(before, after)) {
             return false;
         }
         if (!(before instanceof JsonObject old) || !(after instanceof JsonObject changed)) {

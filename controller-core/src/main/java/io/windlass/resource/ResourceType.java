@@ -2,6 +2,7 @@ package io.windlass.resource;
 
 import io.windlass.json.JsonObject;
 import io.windlass.stability.Internal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the API server keeps one kind of object.
@@ -22,6 +23,24 @@ public record ResourceType(
         return object.string("kind").equals(kind) && object.has("apiVersion")
                 ? object
                 : object.with("apiVersion", apiVersion()).with("kind", kind);
+    }
+
+    // Written out because every change is routed by its type, and the generated forms are slow until fully compiled.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof ResourceType type
+                        && plural.equals(type.plural)
+                        && group.equals(type.group)
+                        && version.equals(type.version)
+                        && kind.equals(type.kind)
+                        && namespaced == type.namespaced
+                        && statusSubresource == type.statusSubresource);
+    }
+
+    @Override
+    public int hashCode() {
+        return plural.hashCode();
     }
 
     /** Returns the name that kubectl and RBAC use: {@code pods}, {@code deployments.apps}. */

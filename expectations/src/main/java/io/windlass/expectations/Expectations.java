@@ -65,6 +65,11 @@ public final class Expectations<K> {
         return !byKey.containsKey(key);
     }
 
+    /** Returns whether no key waits for anything. */
+    public synchronized boolean isEmpty() {
+        return byKey.isEmpty();
+    }
+
     /** Returns what {@code key} waits for, oldest first. */
     public synchronized List<Expectation> pending(K key) {
         return List.copyOf(byKey.getOrDefault(key, Set.of()));
