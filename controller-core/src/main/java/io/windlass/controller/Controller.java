@@ -60,6 +60,8 @@ public final class Controller {
 
     private final List<Runnable> whenIdle = new ArrayList<>();
     private int workers;
+    /** Whether the lock's holder is a worker at the end of its turn, whose thread can take the next key. */
+    private boolean callerIsFinishing;
     /** For each cache, whether its kind was served when all keys were last woken. The supervisor guards it. */
     private List<Boolean> served = List.of();
     /** Null unless the controller runs. */
@@ -257,7 +259,12 @@ public final class Controller {
                     break;
                 }
                 working.put(key, scheduler.nanoTime());
-                scheduler.execute(() -> work(key));
+                if (callerIsFinishing) {
+                    callerIsFinishing = false;
+                    scheduler.continueWith(() -> work(key));
+                } else {
+                    scheduler.execute(() -> work(key));
+                }
             }
             if (working.isEmpty()) {
                 whenIdle.forEach(scheduler::execute);
@@ -279,11 +286,20 @@ public final class Controller {
         } catch (Error e) {
             onDeath.accept(e);
         } finally {
-            synchronized (lock) {
-                working.remove(key);
+            finish(key);
+        }
+    }
+
+    private void finish(ObjectKey key) {
+        synchronized (lock) {
+            working.remove(key);
+            callerIsFinishing = true;
+            try {
+                queue.done(key);
+                dispatch();
+            } finally {
+                callerIsFinishing = false;
             }
-            queue.done(key);
-            dispatch();
         }
     }
 

@@ -32,6 +32,14 @@ public interface Scheduler extends AutoCloseable {
         schedule(Duration.ZERO, task);
     }
 
+    /**
+     * Does what {@link #execute} does, for a caller that is one of the tasks and is about to end. The new task may then
+     * wait for the caller's thread, which is cheaper than waking another.
+     */
+    default void continueWith(Runnable task) {
+        execute(task);
+    }
+
     /** Runs the tasks, side by side if it can, and returns when all have ended. They must not throw. */
     default void runAll(List<Runnable> tasks) {
         tasks.forEach(Runnable::run);

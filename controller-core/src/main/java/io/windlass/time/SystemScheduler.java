@@ -3,6 +3,7 @@ package io.windlass.time;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -14,6 +15,7 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,6 +27,9 @@ final class SystemScheduler implements Scheduler {
     private final Threads threads = new Threads("windlass");
     private final ScheduledThreadPoolExecutor timers = new ScheduledThreadPoolExecutor(1, threads);
     private final ExecutorService pool = Executors.newCachedThreadPool(threads);
+    /** Set on a thread of the pool while it runs a task. It holds at most one. */
+    @SuppressWarnings("ThreadLocalUsage") // A static one would hand one scheduler's task to another's thread.
+    private final ThreadLocal<@Nullable Queue<Runnable>> successor = new ThreadLocal<>();
 
     SystemScheduler() {
         timers.setRemoveOnCancelPolicy(true);
@@ -59,15 +64,45 @@ final class SystemScheduler implements Scheduler {
     @Override
     public void execute(Runnable task) {
         try {
-            pool.execute(() -> {
-                try {
-                    task.run();
-                } catch (RuntimeException e) {
-                    LOG.error("A background task failed", e);
-                }
-            });
+            pool.execute(() -> runWithSuccessors(task));
         } catch (RejectedExecutionException closed) {
             LOG.trace("Dropped a task after close");
+        }
+    }
+
+    @Override
+    public void continueWith(Runnable task) {
+        Queue<Runnable> next = successor.get();
+        if (next != null && next.isEmpty()) {
+            next.add(task);
+        } else {
+            execute(task);
+        }
+    }
+
+    private void runWithSuccessors(Runnable first) {
+        Queue<Runnable> next = new ArrayDeque<>(1);
+        successor.set(next);
+        try {
+            Runnable task = first;
+            while (task != null) {
+                runLogged(task);
+                // As the pool does between tasks: clear what the last one left, and only then look for a close.
+                Thread.interrupted();
+                task = pool.isShutdown() ? null : next.poll();
+            }
+        } finally {
+            successor.remove();
+            // Left over only if an Error is ending this thread, or after a close.
+            next.forEach(this::execute);
+        }
+    }
+
+    private static void runLogged(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException e) {
+            LOG.error("A background task failed", e);
         }
     }
 
