@@ -57,7 +57,9 @@ public record Selection(String namespace, Selector labels, Map<String, String> f
         Metadata metadata = Metadata.of(object);
         return covers(metadata.key())
                 && labels.matches(metadata)
-                && Iterables.all(fields.entrySet(), field -> valueAt(object, field.getKey()).equals(field.getValue()));
+                && Iterables.all(
+                        fields.entrySet(),
+                        field -> valueAt(object, field.getKey()).equals(field.getValue()));
     }
 
     /** Returns whether an object of this key could be selected. */

@@ -46,7 +46,9 @@ final class UnknownWrites {
         List<ObjectKey> freed = expectations.observe(
                 new Sighting(WritePath.child(type, metadata.key()), metadata.uid(), metadata.resourceVersion(), state));
         // A key whose write is merely under way needs no waking: its reconcile is still running.
-        return freed.isEmpty() ? freed : freed.stream().filter(heldSince::containsKey).toList();
+        return freed.isEmpty()
+                ? freed
+                : freed.stream().filter(heldSince::containsKey).toList();
     }
 
     /** Returns how much longer the key is held before the server is asked, if it is held at all. */

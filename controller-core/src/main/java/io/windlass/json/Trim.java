@@ -102,7 +102,8 @@ public final class Trim {
                 values[count++] = inner.applyToValue(object.values[i]);
             }
         }
-        JsonObject kept = new JsonObject(count == keys.length ? object.keys : Copies.of(keys, count), Copies.of(values, count));
+        JsonObject kept =
+                new JsonObject(count == keys.length ? object.keys : Copies.of(keys, count), Copies.of(values, count));
         // The original may be shared with other cached objects.
         return kept.equals(object) ? object : kept;
     }

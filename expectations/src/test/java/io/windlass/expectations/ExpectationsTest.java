@@ -1,8 +1,8 @@
 package io.windlass.expectations;
 
+import static io.windlass.expectations.Sighting.State.DELETING;
 import static io.windlass.expectations.Sighting.State.GONE;
 import static io.windlass.expectations.Sighting.State.LIVE;
-import static io.windlass.expectations.Sighting.State.DELETING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.windlass.expectations.Expectation.Creation;
@@ -32,8 +32,7 @@ class ExpectationsTest {
         expectations.expect("maker", new Creation(POD));
         expectations.expect("deleter", new Deletion(POD, "u"));
 
-        assertThat(expectations.observe(new Sighting(POD, "u", "2", DELETING)))
-                .containsExactly("deleter");
+        assertThat(expectations.observe(new Sighting(POD, "u", "2", DELETING))).containsExactly("deleter");
         assertThat(expectations.pending("maker")).containsExactly(new Creation(POD));
     }
 

@@ -20,9 +20,9 @@ import java.util.regex.Pattern;
 final class Contest implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(15);
 
-    // Nothing here reads the audit log, and writing it slows the server.
+    // Nothing here reads the audit log, and writing it slows the server. One peer lists all pods in one request.
     private final ControlPlane plane = ControlPlane.builder()
-            .apiServerFlags("--audit-log-path=", "--audit-policy-file=")
+            .apiServerFlags("--audit-log-path=", "--audit-policy-file=", "--request-timeout=10m")
             .progress(line -> {})
             .start();
 

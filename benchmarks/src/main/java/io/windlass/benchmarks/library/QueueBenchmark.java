@@ -47,7 +47,9 @@ public final class QueueBenchmark implements Callable<Integer> {
                             .include(QueueThroughput.class.getName() + "." + method)
                             .threads(workers)
                             .forks(1)
-                            .jvmArgs(daemonOptions.subList(1, daemonOptions.size()).toArray(String[]::new))
+                            .jvmArgs(daemonOptions
+                                    .subList(1, daemonOptions.size())
+                                    .toArray(String[]::new))
                             .warmupIterations(2)
                             .warmupTime(TimeValue.seconds(1))
                             .measurementIterations(3)
