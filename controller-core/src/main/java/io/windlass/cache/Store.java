@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
-import io.windlass.resource.OwnerReference;
-import io.windlass.stability.Internal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,7 +25,7 @@ public final class Store {
 
     private final Map<String, Map<String, JsonObject>> byNamespace = new HashMap<>();
     private final Map<String, Indexed> indexes = new LinkedHashMap<>();
-    private final Indexed byController = new Indexed(object -> List.of(controllerOf(object)));
+    private final Indexed byController = new Indexed(Store::controllerOf);
     private int size;
 
     private static final class Indexed {
@@ -44,7 +42,8 @@ public final class Store {
             List<String> now = after == null ? List.of() : values.apply(after);
             if (!old.equals(now)) {
                 old.forEach(value -> remove(value, key));
-                now.forEach(value -> keys.computeIfAbsent(value, unused -> new TreeSet<>()).add(key));
+                now.forEach(value ->
+                        keys.computeIfAbsent(value, unused -> new TreeSet<>()).add(key));
             }
         }
 
@@ -80,12 +79,6 @@ public final class Store {
     /** Returns the objects whose controlling owner has this UID. */
     public synchronized List<JsonObject> controlledBy(String uid) {
         return lookUp(byController, uid);
-    }
-
-    /** Returns the objects of a namespace that have no controlling owner. */
-    @Internal
-    public synchronized List<JsonObject> orphans(String namespace) {
-        return lookUp(byController, orphanValue(namespace));
     }
 
     /**
@@ -154,12 +147,10 @@ public final class Store {
         return Collections.unmodifiableList(objects);
     }
 
-    private static String controllerOf(JsonObject object) {
-        Metadata metadata = Metadata.of(object);
-        return metadata.controller().map(OwnerReference::uid).orElseGet(() -> orphanValue(metadata.namespace()));
-    }
-
-    private static String orphanValue(String namespace) {
-        return "orphan in " + namespace;
+    private static List<String> controllerOf(JsonObject object) {
+        return Metadata.of(object)
+                .controller()
+                .map(owner -> List.of(owner.uid()))
+                .orElse(List.of());
     }
 }

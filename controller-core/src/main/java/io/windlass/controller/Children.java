@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class Children {
     /** A hash of what was last applied. Without it, a field that is no longer set would look like no change. */
     private static final String APPLIED = "windlass.io/applied";
+    /** A resource version that no object has. */
+    private static final String NO_VERSION = Long.toString(Long.MAX_VALUE);
 
     private final Definition<?> definition;
     private final Metadata owner;
@@ -66,6 +68,10 @@ final class Children {
                 metadata.withAnnotation(APPLIED, Names.hash(plain.toString())).json());
 
         JsonObject existing = cached(kind, metadata.key());
+        JsonObject made = existing == null && wouldBeCached(kind, wanted) ? applyIfAbsent(kind, wanted) : null;
+        if (made != null) {
+            return editor.pin(made);
+        }
         if (existing == null || !Edits.covers(existing, wanted)) {
             // The cache may lag behind, or not select, a namesake that the apply would take over.
             existing = client.get(kind.raw(), metadata.key()).orElse(null);
@@ -84,6 +90,21 @@ final class Children {
                         : client.apply(kind.raw(), wanted.edit("metadata", json -> json.with("uid", uid))));
     }
 
+    /**
+     * Returns null if the name is taken. An apply that creates ignores the version that it names, and one that finds an
+     * object is refused for it, so one request both asks and acts.
+     */
+    private @Nullable JsonObject applyIfAbsent(Kind<?> kind, JsonObject wanted) {
+        try {
+            return client.apply(kind.raw(), wanted.edit("metadata", json -> json.with("resourceVersion", NO_VERSION)));
+        } catch (RefusedException e) {
+            if (e.is(Reason.CONFLICT)) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
     List<JsonObject> claim(Kind<?> kind, Selector selector, Caches caches) {
         List<JsonObject> claimed = new ArrayList<>();
         for (JsonObject child : caches.controlledBy(kind.raw(), owner)) {
@@ -94,10 +115,9 @@ final class Children {
                 editor.updateMetadata(kind, metadata, stored -> stored.withoutOwner(owner.uid()));
             }
         }
-        for (JsonObject orphan : caches.store(kind).orphans(owner.namespace())) {
-            Metadata metadata = Metadata.of(orphan);
-            if (!owner.isDeleting() && !metadata.isDeleting() && selector.matches(metadata)) {
-                claimed.add(adopt(kind, metadata));
+        if (!owner.isDeleting()) {
+            for (Metadata orphan : Adoption.orphans(kind, owner.namespace(), selector, caches.store(kind))) {
+                claimed.add(adopt(kind, orphan));
             }
         }
         return claimed;
@@ -137,6 +157,11 @@ final class Children {
                 kind,
                 metadata.key());
         return metadata.withOwner(OwnerReference.controlling(definition.kind(), owner));
+    }
+
+    private boolean wouldBeCached(Kind<?> kind, JsonObject object) {
+        Informer cache = path.cacheOf(kind.resource(), ObjectKey.of(object));
+        return cache != null && cache.options().selection().matches(object);
     }
 
     private @Nullable JsonObject cached(Kind<?> kind, ObjectKey key) {

@@ -12,7 +12,6 @@ import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.ResourceType;
 import io.windlass.resource.Selector;
-import io.windlass.resource.UndecodableException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,6 +39,7 @@ public final class ControllerBuilder<T> {
     private final List<Index<?>> indexes = new ArrayList<>();
     private final List<Definition.Trigger<?>> triggers = new ArrayList<>();
     private final Map<ResourceType, BiPredicate<JsonObject, JsonObject>> filters = new HashMap<>();
+    private final Map<Kind<JsonObject>, Function<T, Selector>> adopted = new LinkedHashMap<>();
     private String name;
     private int workers;
     private String finalizer = "";
@@ -87,25 +87,8 @@ public final class ControllerBuilder<T> {
     /** Does what {@link #owns} does, and wakes each owner whose selector matches an orphan. See {@link Context#claim}. */
     @CanIgnoreReturnValue
     public ControllerBuilder<T> adopts(Kind<?> child, Function<T, Selector> selectorOf) {
-        return owns(child).watches(child.raw(), (object, caches) -> {
-            Metadata orphan = Metadata.of(object);
-            if (orphan.controller().isPresent() || orphan.isDeleting()) {
-                return List.of();
-            }
-            return caches.list(kind.raw(), orphan.namespace()).stream()
-                    .filter(owner -> selects(owner, selectorOf, orphan))
-                    .map(ObjectKey::of)
-                    .toList();
-        });
-    }
-
-    /** One owner with a broken selector must not hide the orphan from the others. Its own reconcile reports it. */
-    private boolean selects(JsonObject owner, Function<T, Selector> selectorOf, Metadata orphan) {
-        try {
-            return selectorOf.apply(kind.decode(owner)).matches(orphan);
-        } catch (UndecodableException | IllegalArgumentException e) {
-            return false;
-        }
+        adopted.put(child.raw(), selectorOf);
+        return owns(child);
     }
 
     /** Declares a kind whose changes wake the keys that the mapper names. */
@@ -188,6 +171,11 @@ public final class ControllerBuilder<T> {
     /** Sets what is called for each object that is not being deleted, and adds the controller to its manager. */
     @CanIgnoreReturnValue
     public Controller reconcile(Reconciler<T> reconciler) {
+        // Only now is the name final, which keeps this controller's indexes apart from another's.
+        adopted.forEach((child, selectorOf) -> {
+            Adoption<T> adoption = new Adoption<>(name + " adopts " + child, kind, selectorOf);
+            index(adoption.owners()).watches(child, adoption::ownersFor);
+        });
         return register.apply(new Definition<>(
                 name,
                 kind,

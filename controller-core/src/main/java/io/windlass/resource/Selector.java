@@ -3,6 +3,7 @@ package io.windlass.resource;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.windlass.json.JsonObject;
+import io.windlass.stability.Internal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -121,6 +122,19 @@ public final class Selector {
     /** Returns whether the selector has no terms, and so matches every object. */
     public boolean isEmpty() {
         return terms.isEmpty();
+    }
+
+    /** Returns labels, as {@code key=value}, of which every match has exactly one. Empty if no term names such a set. */
+    @Internal
+    public List<String> tellingLabels() {
+        for (Term term : terms) {
+            if (!term.negated() && !term.values().isEmpty()) {
+                return term.values().stream()
+                        .map(value -> term.key() + "=" + value)
+                        .toList();
+            }
+        }
+        return List.of();
     }
 
     /** Returns whether these labels satisfy every term. */

@@ -86,6 +86,30 @@ class AWriteChangesOnlyWhatWasMeantTest extends OnAFakeCluster {
     }
 
     @Test
+    void anApplyMakesANewChildInOneRequest() {
+        cluster.put(Widget.KIND, Widget.named("a", 2));
+
+        start(AWriteChangesOnlyWhatWasMeantTest::applyAndReport);
+
+        assertThat(childNames()).containsExactly("c");
+        assertThat(network.sent(Verb.APPLY, Kinds.CONFIG_MAP)).hasSize(1);
+        assertThat(network.sent(Verb.GET, Kinds.CONFIG_MAP)).isEmpty();
+    }
+
+    @Test
+    void anApplyLeavesANamesakeThatTheCacheDoesNotShowYet() {
+        network.lag(Kinds.CONFIG_MAP, Duration.ofMinutes(1));
+        Manager manager = start(AWriteChangesOnlyWhatWasMeantTest::applyAndReport);
+
+        cluster.load("{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}");
+        cluster.put(Widget.KIND, Widget.named("a", 2));
+        pass(1);
+
+        assertThat(cluster.get(Kinds.CONFIG_MAP, A.sibling("c")).getData()).isNullOrEmpty();
+        assertThat(manager.controllers().get(0).statusOf(A).lastError()).contains("the name is taken");
+    }
+
+    @Test
     void anApplyRepairsAndDropsOurFieldsAndLeavesOthers() {
         cluster.put(Widget.KIND, Widget.named("a", 2));
         start(AWriteChangesOnlyWhatWasMeantTest::applyAndReport);

@@ -31,6 +31,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ControllerTest extends OnAFakeCluster {
     private static final String FINALIZER = "example.com/clean";
@@ -121,12 +122,12 @@ class ControllerTest extends OnAFakeCluster {
         assertThat(cluster.get(Widget.KIND, A).metadata().finalizers()).containsExactly("example.com/other");
     }
 
-    private void startClaiming() {
+    private void startClaiming(Selector selector) {
         Manager manager = managerOver(network).build();
         manager.controller(Widget.KIND)
-                .adopts(Kinds.CONFIG_MAP, widget -> Selector.parse("for=a"))
+                .adopts(Kinds.CONFIG_MAP, widget -> selector)
                 .reconcile((widget, context) -> {
-                    context.claim(Kinds.CONFIG_MAP, Selector.parse("for=a"));
+                    context.claim(Kinds.CONFIG_MAP, selector);
                     return Result.done();
                 });
         cluster.put(Widget.KIND, Widget.named("a", 1));
@@ -142,7 +143,7 @@ class ControllerTest extends OnAFakeCluster {
 
     @Test
     void aNewOrphanIsAdoptedAndReleasedWhenItStopsMatching() {
-        startClaiming();
+        startClaiming(Selector.parse("for=a"));
 
         cluster.load("{apiVersion: v1, kind: ConfigMap, metadata: {name: c, labels: {for: a}}}");
         pass(1);
@@ -157,9 +158,22 @@ class ControllerTest extends OnAFakeCluster {
         assertThat(ownerOfChild()).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"for in (z,a)", "for", "for,!other", "for notin (b)", "app=x,for=a"})
+    void everyFormOfSelectorFindsItsOrphansAndNoOthers(String selector) {
+        startClaiming(Selector.parse(selector + ",!foreign"));
+
+        cluster.load("{apiVersion: v1, kind: ConfigMap, metadata: {name: d, labels: {app: x, for: a, foreign: x}}}");
+        cluster.load("{apiVersion: v1, kind: ConfigMap, metadata: {name: c, labels: {app: x, for: a}}}");
+        pass(1);
+
+        assertThat(writesBy("first")).containsExactly("patch configmaps default/c");
+        assertThat(ownerOfChild()).contains("a");
+    }
+
     @Test
     void anOwnerThatOnlyTheCacheStillHasAdoptsNothing() {
-        startClaiming();
+        startClaiming(Selector.parse("for=a"));
         network.lag(Widget.KIND, Duration.ofSeconds(10));
 
         cluster.client().delete(Widget.KIND, A);

@@ -138,6 +138,16 @@ interface PatchContract extends Server {
     }
 
     @Test
+    default void applyWithAVersionThatNoObjectHasOnlyCreates() {
+        String never = "metadata: {resourceVersion: \"" + Long.MAX_VALUE + "\"}";
+        for (Kind<JsonObject> kind : List.of(CONFIG_MAPS, GADGETS)) {
+            JsonObject made = apply("one", kind, never);
+            assertThat(made.object("metadata").string("resourceVersion")).isNotEqualTo("" + Long.MAX_VALUE);
+            assertRefused(Reason.CONFLICT, () -> apply("one", kind, never));
+        }
+    }
+
+    @Test
     default void applyWithAUidNeitherCreatesNorTouchesANamesake() {
         assertRefused(Reason.CONFLICT, () -> apply("one", CONFIG_MAPS, "metadata: {uid: other}"));
         create(CONFIG_MAPS, "a", "{}");

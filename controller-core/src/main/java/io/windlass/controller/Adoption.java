@@ -1,0 +1,91 @@
+package io.windlass.controller;
+
+import io.windlass.cache.Index;
+import io.windlass.cache.Store;
+import io.windlass.json.JsonObject;
+import io.windlass.resource.Kind;
+import io.windlass.resource.Metadata;
+import io.windlass.resource.ObjectKey;
+import io.windlass.resource.Selector;
+import io.windlass.resource.UndecodableException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Brings orphans and the owners that select them together by their labels, so that neither scans a namespace. */
+final class Adoption<T> {
+    private final Kind<T> kind;
+    private final Function<T, Selector> selectorOf;
+    private final Index<JsonObject> owners;
+
+    Adoption(String indexName, Kind<T> kind, Function<T, Selector> selectorOf) {
+        this.kind = kind;
+        this.selectorOf = selectorOf;
+        this.owners = new Index<>(
+                kind.raw(),
+                indexName,
+                owner -> selector(owner)
+                        .map(selector -> sought(Metadata.of(owner).namespace(), selector))
+                        .orElse(List.of()));
+    }
+
+    /** Returns the index that {@link #ownersFor} needs. */
+    Index<JsonObject> owners() {
+        return owners;
+    }
+
+    /** Returns the owners whose selectors match the object, if it is an orphan. */
+    List<ObjectKey> ownersFor(JsonObject object, Caches caches) {
+        Metadata orphan = Metadata.of(object);
+        return offered(object).stream()
+                .flatMap(value -> caches.byIndex(owners, value).stream())
+                .filter(owner -> selector(owner)
+                        .filter(selector -> selector.matches(orphan))
+                        .isPresent())
+                .map(ObjectKey::of)
+                .sorted()
+                .toList();
+    }
+
+    /** Returns the orphans of a namespace that the selector matches, and that are not being deleted. */
+    static List<Metadata> orphans(Kind<?> kind, String namespace, Selector selector, Store store) {
+        Index<JsonObject> orphans = new Index<>(kind.raw(), "windlass.io/orphans", Adoption::offered);
+        // Added at first use, since only here is it known that a kind is claimed.
+        store.addIndex(orphans);
+        return sought(namespace, selector).stream()
+                .flatMap(value -> store.byIndex(orphans.name(), value).stream())
+                .map(Metadata::of)
+                .filter(selector::matches)
+                .sorted(Comparator.comparing(Metadata::key))
+                .toList();
+    }
+
+    /** An orphan that a selector matches offers exactly one of the values that the selector seeks. */
+    private static List<String> sought(String namespace, Selector selector) {
+        List<String> labels = selector.tellingLabels();
+        return labels.isEmpty()
+                ? List.of(namespace)
+                : labels.stream().map(label -> namespace + " " + label).toList();
+    }
+
+    private static List<String> offered(JsonObject object) {
+        Metadata metadata = Metadata.of(object);
+        if (metadata.controller().isPresent() || metadata.isDeleting()) {
+            return List.of();
+        }
+        Stream<String> labels = metadata.labels().entrySet().stream()
+                .map(label -> metadata.namespace() + " " + label.getKey() + "=" + label.getValue());
+        return Stream.concat(Stream.of(metadata.namespace()), labels).toList();
+    }
+
+    /** One owner with a broken selector must not hide the orphan from the others. Its own reconcile reports it. */
+    private Optional<Selector> selector(JsonObject owner) {
+        try {
+            return Optional.of(selectorOf.apply(kind.decode(owner)));
+        } catch (UndecodableException | IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+}
