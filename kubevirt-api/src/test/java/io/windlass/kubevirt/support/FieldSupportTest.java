@@ -81,6 +81,15 @@ class FieldSupportTest {
     }
 
     @Test
+    void aMisspeltFieldIsFoundInsideListsAndNotUnderAKnownOne() {
+        FieldSupport support = FieldSupport.EMPTY.handled("spec.{labels,disks[].name}");
+
+        assertThat(support.unknown(JsonObject.parse("""
+                        {"spec": {"labels": {"any": 1}, "lables": {}, "disks": [{"name": "a"}, {"nmae": "b"}]}}""")))
+                .containsExactlyInAnyOrder("spec.lables", "spec.disks[1].nmae");
+    }
+
+    @Test
     void unbalancedBracesAreRejected() {
         assertThatThrownBy(() -> FieldSupport.EMPTY.handled("spec.{a,b")).hasMessageContaining("braces");
     }

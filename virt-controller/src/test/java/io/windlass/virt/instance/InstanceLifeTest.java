@@ -111,15 +111,36 @@ class InstanceLifeTest {
     }
 
     @Test
-    void aLostReplyMakesNoSecondPod() {
-        rig.cluster.loseNextReply(request ->
+    void aLostReplyMakesNoSecondPodWhileThePodWatchLags() {
+        Rig lagging = new Rig();
+        lagging.startLaggingOn(POD);
+        lagging.cluster.loseNextReply(request ->
                 request.verb() == Verb.CREATE && request.type().kind().equals("Pod"));
-        rig.create(VMI, instance("guest", "{}"));
-        rig.cluster.advance(Duration.ofMinutes(2));
+        lagging.create(VMI, instance("guest", "{}"));
+        lagging.cluster.advance(Duration.ofMinutes(2));
 
-        assertThat(rig.created(POD)).hasSize(1);
-        assertThat(rig.phase()).isEqualTo(InstancePhase.SCHEDULING);
-        assertThat(condition("Synchronized")).isEqualTo("absent");
+        assertThat(lagging.created(POD)).hasSize(1);
+        assertThat(lagging.phase()).isEqualTo(InstancePhase.SCHEDULING);
+        assertThat(Rig.brief(lagging.instance().status().conditions(), "Synchronized"))
+                .isEqualTo("absent");
+    }
+
+    @Test
+    void aRunningGuestWhosePodHasAGeneratedNameIsTakenOverWithoutAWrite() {
+        rig.playNode();
+        rig.create(VMI, instance("guest", "{}"));
+        Rig successor = new Rig();
+        successor.cluster.put(VMI, rig.instance());
+        successor.cluster.load(rig.cluster
+                .get(POD.raw(), podKey())
+                .edit("metadata", metadata -> metadata.with("name", "virt-launcher-guest-x7k2p"))
+                .toString());
+
+        successor.start().cluster.advance(Duration.ofHours(1));
+
+        assertThat(successor.writes()).isEmpty();
+        assertThat(successor.phase()).isEqualTo(InstancePhase.RUNNING);
+        assertThat(successor.pod().name()).isEqualTo("virt-launcher-guest-x7k2p");
     }
 
     @Test

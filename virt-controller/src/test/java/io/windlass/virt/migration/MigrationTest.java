@@ -18,6 +18,7 @@ import io.windlass.kubevirt.api.VirtualMachineInstance;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
 import io.windlass.virt.migration.StandInNodes.Reach;
+import io.windlass.virt.pods.LauncherPod;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
@@ -205,6 +206,37 @@ class MigrationTest {
                 .contains(deadline);
         assertThat(rig.pods()).hasSize(1);
         assertThat(rig.messages("InvalidTimeout")).hasSize(value.contains("1") ? 1 : 0);
+    }
+
+    @Test
+    void aMigrationThatUpstreamLeftPendingGoesOnWithItsPod() {
+        rig.configure("{migrations: {parallelMigrationsPerCluster: 0}}");
+        rig.migrate("move", "guest");
+        assertThat(rig.phase("move")).isEqualTo(MigrationPhase.PENDING);
+        LauncherPod source = rig.pods().get(0);
+        Metadata target = Metadata.named("default", "virt-launcher-guest-x7k2p")
+                .withLabels(source.metadata().labels())
+                .withLabel(
+                        VirtLabels.MIGRATION_JOB_UID,
+                        rig.migration("move").metadata().uid())
+                .withAnnotation(VirtAnnotations.MIGRATION_JOB_NAME, "move");
+
+        rig.client.create(
+                Kinds.POD.raw(),
+                JsonObject.EMPTY
+                        .with(
+                                "metadata",
+                                target.json()
+                                        .with(
+                                                "ownerReferences",
+                                                source.metadata().json().get("ownerReferences")))
+                        .with("spec", source.json().object("spec").without("nodeName")));
+        rig.settle();
+
+        assertThat(rig.phase("move")).isEqualTo(MigrationPhase.SUCCEEDED);
+        assertThat(rig.state("guest").targetPod()).isEqualTo(target.name());
+        assertThat(rig.pods()).hasSize(2);
+        assertGuestRunsOn("b");
     }
 
     @Test

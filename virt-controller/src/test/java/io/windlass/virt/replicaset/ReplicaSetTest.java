@@ -69,6 +69,19 @@ class ReplicaSetTest {
     }
 
     @Test
+    void scalingFromTwoToFiftyMakesFortyEightWhileTheInstanceWatchLags() {
+        Rig lagging = new Rig();
+        lagging.startLaggingOn(VMI);
+        lagging.create(SET, set(2, "{}"));
+        assertThat(lagging.created(VMI)).hasSize(2);
+
+        lagging.cluster.client().scale(SET, GUEST, 50);
+        lagging.cluster.advance(Duration.ofMinutes(1));
+        assertThat(lagging.created(VMI)).hasSize(50);
+        assertThat(lagging.instances()).hasSize(50);
+    }
+
+    @Test
     void aFreedSlotIsTakenAgainButNotWhileItsHolderTerminates() {
         rig.create(SET, set(1, "{}"));
         String first = names().get(0);

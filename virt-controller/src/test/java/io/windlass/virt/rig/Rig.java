@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.windlass.client.Patch;
+import io.windlass.client.Transport;
 import io.windlass.client.Verb;
 import io.windlass.controller.Manager;
 import io.windlass.events.Event;
@@ -37,6 +38,7 @@ import io.windlass.virt.machine.MachineController;
 import io.windlass.virt.pods.LauncherPod;
 import io.windlass.virt.pods.SyncedKeys;
 import io.windlass.virt.replicaset.ReplicaSetController;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -78,9 +80,18 @@ public final class Rig {
 
     /** Starts the controllers with a first watch of this kind that reports nothing. */
     public void startDeafTo(Kind<?> kind) {
-        Manager manager = Manager.builder(BadWatches.deafAtFirst(cluster.connect(FakeCluster.MANAGER), kind))
-                .scheduler(cluster.scheduler())
-                .build();
+        startOver(BadWatches.deafAtFirst(cluster.connect(FakeCluster.MANAGER), kind));
+    }
+
+    /** Starts the controllers with watches of this kind that are three seconds behind. */
+    public void startLaggingOn(Kind<?> kind) {
+        startOver(BadWatches.lagging(
+                cluster.connect(FakeCluster.MANAGER), kind, cluster.scheduler(), Duration.ofSeconds(3)));
+    }
+
+    private void startOver(Transport transport) {
+        Manager manager =
+                Manager.builder(transport).scheduler(cluster.scheduler()).build();
         controllers(manager);
         manager.start();
         cluster.runUntilQuiet();
