@@ -28,7 +28,8 @@ final class ClientKey {
                     .generatePrivate(new PKCS8EncodedKeySpec(firstKey(pem).getEncoded()));
         } catch (InvalidKeySpecException e) {
             throw new ConnectionException(
-                    "the client certificate is for an " + algorithm + " key, and the client key is none; copy both again",
+                    "the client certificate is for an " + algorithm
+                            + " key, and the client key is none; copy both again",
                     e);
         } catch (IOException | GeneralSecurityException | IllegalArgumentException | IllegalStateException e) {
             throw new ConnectionException("the client key is not an unencrypted PEM key; copy it again", e);

@@ -97,7 +97,7 @@ final class HttpAnswers {
                 }
             }
         } catch (IOException e) {
-            throw new UnreadableEvent("an event is not JSON", e);
+            throw new UnreadableEvent("an event cannot be read: " + e.getMessage(), e);
         }
         return switch (type) {
             case "ADDED", "MODIFIED", "DELETED", "BOOKMARK" ->
@@ -143,7 +143,7 @@ final class HttpAnswers {
 
     private static JsonObject readObject(JsonParser in, Trim trim) throws IOException {
         enterObject(in);
-        return in.readFields(trim);
+        return in.readStoredFields(trim);
     }
 
     private static void enterObject(JsonParser in) throws IOException {

@@ -21,7 +21,7 @@ public final class Amount implements Comparable<Amount> {
     public static final Amount ZERO = of(0);
 
     private static final Pattern SYNTAX = Pattern.compile(
-            "([+-]?(?:\\d{1,40}(?:\\.\\d{0,40})?|\\.\\d{1,40}))(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\\d{1,2}))?");
+            "([+-]?(?:\\d{1,120}(?:\\.\\d{0,40})?|\\.\\d{1,40}))(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\\d{1,2}))?");
     private static final String BINARY_PREFIXES = " KMGTPE";
     private static final String DECIMAL_PREFIXES = "num kMGTPE";
     private static final int NANO = -9;
@@ -74,6 +74,13 @@ public final class Amount implements Comparable<Amount> {
     public static Amount parse(String text) {
         Matcher match = SYNTAX.matcher(text.strip());
         checkArgument(match.matches(), "\"%s\" is not a quantity such as 250m, 2 or 1Gi", text);
+        Amount amount = of(match);
+        // A larger one would print in a form that is not read back.
+        checkArgument(amount.value.precision() - amount.value.scale() <= 100, "the quantity \"%s\" is too large", text);
+        return amount;
+    }
+
+    private static Amount of(Matcher match) {
         BigDecimal number = new BigDecimal(match.group(1));
         if (match.group(2) != null) {
             BigInteger unit = BigInteger.ONE.shiftLeft(10 * BINARY_PREFIXES.indexOf(match.group(2)));

@@ -32,7 +32,20 @@ public final class Codec {
      * @throws JsonException if a value does not fit, naming its path
      */
     public static <T> T decode(Json json, Class<T> type) {
+        if (json instanceof JsonObject object && type != JsonObject.class) {
+            for (int i = 0; i < object.values.length; i++) {
+                requireRead(object.keys[i], object.values[i]);
+            }
+        }
         return Primitives.wrap(type).cast(Bindings.of(type).read(json));
+    }
+
+    /** A field that was left unread must not pass for an absent one. */
+    static void requireRead(String key, @Nullable Json value) {
+        if (Json.Literal.UNREAD.equals(value)) {
+            String limits = JsonParser.MAX_DEPTH + " levels or " + JsonParser.MAX_VALUES + " values";
+            throw new JsonException("it is over the limit of " + limits, null).under(key);
+        }
     }
 
     /** Writes any supported value as a tree. */

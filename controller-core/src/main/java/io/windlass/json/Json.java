@@ -79,6 +79,12 @@ public sealed interface Json permits JsonObject, JsonArray, Json.Text, Json.Nume
         /** JSON's {@code null}. */
         public static final Literal NULL = new Literal("null");
 
+        /**
+         * Stands for a stored object's field that was over a limit. Its text is neither JSON nor YAML, so the server
+         * refuses a write that would put it in the field's place.
+         */
+        static final Literal UNREAD = new Literal("@unread");
+
         private final String keyword;
 
         private Literal(String keyword) {

@@ -14,7 +14,14 @@ import org.jspecify.annotations.Nullable;
  */
 @Internal
 public final class JsonParser {
-    private static final int MAX_DEPTH = 255;
+    /** Of one tree, with its keys. So many fit a heap of 128 MiB, whatever they are. */
+    static final int MAX_VALUES = 500_000;
+
+    static final int MAX_DEPTH = 255;
+
+    /** Keeps room for a stored object's metadata, however nearly its other fields use up the limit. */
+    private static final int RESERVED_VALUES = 20_000;
+
     private static final int SLOTS_FOR_ONE_TEXT = 256;
 
     private final JsonScanner in;
@@ -26,6 +33,7 @@ public final class JsonParser {
     private int top;
 
     private int depth;
+    private int built;
     /** Whether a list or an object has just been entered, so that no comma is due. */
     private boolean atFirst;
 
@@ -50,6 +58,8 @@ public final class JsonParser {
                 throw parser.in.malformed("text follows the value");
             }
             return value;
+        } catch (OverLimit e) {
+            throw new JsonException(String.valueOf(e.getMessage()), e);
         } catch (IOException e) {
             throw new JsonException("not JSON: " + e.getMessage(), e);
         }
@@ -63,7 +73,7 @@ public final class JsonParser {
     /** Reads the next value, never building the parts that {@code trim} drops. */
     public Json read(Trim trim) throws IOException {
         if (enterObject()) {
-            return readFields(trim);
+            return readFields(trim, false);
         }
         if (enterArray()) {
             return readElements(trim);
@@ -113,7 +123,7 @@ public final class JsonParser {
             return false;
         }
         if (++depth > MAX_DEPTH) {
-            throw in.malformed("nesting is over the limit of " + MAX_DEPTH + " levels");
+            throw new OverLimit("nesting is over the limit of " + MAX_DEPTH + " levels");
         }
         atFirst = true;
         return true;
@@ -132,15 +142,44 @@ public final class JsonParser {
         return true;
     }
 
-    /** Reads the rest of the object that was entered last. */
-    public JsonObject readFields(Trim trim) throws IOException {
+    /**
+     * Reads the rest of the stored object that was entered last. The API server stores more than our limits allow, and
+     * one such object must not fail the list of its kind, so a field that is over a limit is left unread.
+     */
+    public JsonObject readStoredFields(Trim trim) throws IOException {
+        built = -RESERVED_VALUES;
+        return readFields(trim, true);
+    }
+
+    private Json readOrLeave(Trim trim) throws IOException {
+        int outerDepth = depth;
+        int outerTop = top;
+        int outerBuilt = built;
+        try {
+            built += RESERVED_VALUES;
+            Json value = read(trim);
+            built -= RESERVED_VALUES;
+            return value;
+        } catch (OverLimit e) {
+            in.skipOut(depth - outerDepth);
+            depth = outerDepth;
+            top = outerTop;
+            built = outerBuilt;
+            atFirst = false;
+            return Json.Literal.UNREAD;
+        }
+    }
+
+    private JsonObject readFields(Trim trim, boolean isStored) throws IOException {
         int bottom = top;
         for (String key = nextKey(); key != null; key = nextKey()) {
             Trim inner = trim.below(key);
             if (inner == null) {
                 skip();
             } else {
-                push(key, read(inner));
+                built++;
+                // Without its metadata an object cannot even be reported.
+                push(key, isStored && !key.equals("metadata") ? readOrLeave(inner) : read(inner));
             }
         }
         JsonObject object = parts.object(keys, values, bottom, top);
@@ -158,12 +197,24 @@ public final class JsonParser {
         return array;
     }
 
-    private void push(String key, Json value) {
+    private void push(String key, Json value) throws OverLimit {
+        if (++built > MAX_VALUES) {
+            throw new OverLimit("the input is over the limit of " + MAX_VALUES + " values");
+        }
         if (top == values.length) {
             keys = Arrays.copyOf(keys, 2 * top);
             values = Arrays.copyOf(values, 2 * top);
         }
         keys[top] = key;
         values[top++] = value;
+    }
+
+    /** The input may well be JSON, but there is too much of it. */
+    static final class OverLimit extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        OverLimit(String message) {
+            super(message);
+        }
     }
 }

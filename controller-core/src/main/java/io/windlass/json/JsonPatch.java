@@ -48,6 +48,7 @@ public final class JsonPatch {
                     diffObjects(path + step(key), was, now, operations);
                 }
             } else if (!value.equals(old)) {
+                Codec.requireRead(key, old);
                 operations.add(operation("add", path + step(key)).with("value", value));
             }
         });

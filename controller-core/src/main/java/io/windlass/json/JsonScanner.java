@@ -208,11 +208,16 @@ final class JsonScanner {
 
     /** Passes over the next value. Inside a list or an object it follows only quotes and brackets. */
     void skipValue() throws IOException {
-        if (!take('{') && !take('[')) {
+        if (take('{') || take('[')) {
+            skipOut(1);
+        } else {
             scanScalar();
-            return;
         }
-        for (int depth = 1; depth > 0; ) {
+    }
+
+    /** Passes over the rest of this many lists and objects that are open. */
+    void skipOut(int open) throws IOException {
+        for (int depth = open; depth > 0; ) {
             if (position == limit && !fill()) {
                 throw malformed("a list or an object is not closed");
             }

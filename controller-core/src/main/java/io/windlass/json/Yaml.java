@@ -9,19 +9,18 @@ import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.List;
 import org.yaml.snakeyaml.DumperOptions;
-import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
-import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
  * Reads YAML or JSON as people save it: several documents, comments, anchors, a byte order mark, UTF-16 and CRLF.
  *
- * <p>Input is limited to 8 MiB, 100 levels of nesting and 500,000 values once aliases are expanded.
+ * <p>Input is limited to 8 MiB and 500,000 keys and values, also once aliases are expanded. YAML may have 100 levels of
+ * nesting and lines of 1 MiB, and JSON 255 levels.
  */
 public final class Yaml {
-    private static final int MAX_BYTES = 8 << 20;
+    static final int MAX_BYTES = 8 << 20;
 
     private Yaml() {}
 
@@ -60,22 +59,14 @@ public final class Yaml {
                 // JSON may be indented with tabs and may escape a slash. YAML allows neither.
                 return List.of(new Document(Json.parse(text), 1));
             } catch (JsonException notJson) {
+                if (notJson.getCause() instanceof JsonParser.OverLimit) {
+                    throw notJson;
+                }
                 // It may be YAML's flow style, and if not, the YAML parser names the line.
             }
         }
-        LoaderOptions options = new LoaderOptions();
-        options.setCodePointLimit(MAX_BYTES);
-        options.setNestingDepthLimit(YamlNodes.MAX_DEPTH);
-        options.setMaxAliasesForCollections(YamlNodes.MAX_VALUES);
-        YamlNodes nodes = new YamlNodes();
-        List<Document> documents = new ArrayList<>();
         try {
-            for (Node node : nodes.compose(text, options)) {
-                Json value = nodes.convert(node);
-                if (!value.equals(Json.Literal.NULL)) {
-                    documents.add(new Document(value, node.getStartMark().getLine() + 1));
-                }
-            }
+            return new YamlReader(text).documents();
         } catch (MarkedYAMLException e) {
             // The parser's own message quotes the line, which may hold a secret.
             String context = e.getContext() == null ? "" : " " + e.getContext();
@@ -84,7 +75,6 @@ public final class Yaml {
         } catch (YAMLException e) {
             throw new JsonException(String.valueOf(e.getMessage()), e);
         }
-        return List.copyOf(documents);
     }
 
     /**

@@ -111,8 +111,10 @@ class ClientCertificateTest {
             }
         });
         server.createContext("/", exchange -> {
-            String user =
-                    ((HttpsExchange) exchange).getSSLSession().getPeerPrincipal().getName();
+            String user = ((HttpsExchange) exchange)
+                    .getSSLSession()
+                    .getPeerPrincipal()
+                    .getName();
             ScriptedServer.answer(200, JsonObject.EMPTY.with("user", user).toString())
                     .give(exchange);
         });

@@ -10,6 +10,7 @@ import io.windlass.client.Client;
 import io.windlass.client.RefusedException;
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -89,6 +90,35 @@ class ConnectionTest {
 
         assertThat(authorization(open(connection))).isEqualTo("Bearer from-a");
         assertThat(connection.namespace()).contains("team");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void aKubeconfigAndItsTokenAreReadAsWindowsSavesThem(Charset charset) throws IOException {
+        String text = """
+                \uFEFF# the team's cluster
+                ---
+                ---
+                current-context: &name 2024
+                contexts: [{name: *name, context: {cluster: *name, user: *name}}] # one name for all
+                clusters: [{name: *name, cluster: {%s}}]
+                users: [{name: *name, user: {tokenFile: ../my token}}]
+                ---
+                """.formatted(here());
+        Path file = Files.writeString(write("a folder/config", ""), text.replace("\n", "\r\n"), charset);
+        Files.writeString(folder.resolve("my token"), "\uFEFFsecret\r\n", charset);
+
+        assertThat(authorization(open(finder().kubeconfig(file).find()))).isEqualTo("Bearer secret");
+    }
+
+    @Test
+    void aFileThatCannotBeATokenIsRefusedWithItsCause() throws IOException {
+        Path file = kubeconfig("config", here(), "tokenFile: token");
+
+        Files.write(folder.resolve("token"), new byte[Credentials.MAX_FILE_BYTES + 1]);
+        assertThatThrownBy(() -> finder().kubeconfig(file).find()).hasMessageContaining("over the limit of 4 MiB");
+        Files.write(folder.resolve("token"), new byte[] {0x30, (byte) 0x82, 1});
+        assertThatThrownBy(() -> finder().kubeconfig(file).find()).hasMessageContaining("not UTF-8 or UTF-16 text");
     }
 
     @Test

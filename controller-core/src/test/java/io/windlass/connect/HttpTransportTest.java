@@ -18,12 +18,15 @@ import io.windlass.client.Verb;
 import io.windlass.client.WatchEvent;
 import io.windlass.client.WatchListener;
 import io.windlass.json.Json;
+import io.windlass.json.JsonException;
 import io.windlass.json.JsonObject;
 import io.windlass.json.Trim;
+import io.windlass.json.Yaml;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
+import io.windlass.resource.UndecodableException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -180,6 +183,26 @@ class HttpTransportTest {
 
         assertThatThrownBy(() -> client.list(PODS, Selection.ALL)).isInstanceOf(UnknownOutcomeException.class);
         assertThatThrownBy(() -> client.list(PODS, Selection.ALL)).isInstanceOf(UnknownOutcomeException.class);
+    }
+
+    @Test
+    void anObjectOverALimitIsUndecodableAndHoldsUpNoOtherAndCannotBeOverwritten() {
+        String deep = "{\"a\":[\"]}\",".repeat(5000) + "0" + "]}".repeat(5000);
+        server.then(answer(200, """
+                {"items": [{"metadata": {"name": "a"}, "spec": %s, "status": {"phase": "Pending"}},
+                           {"metadata": {"name": "b"}, "spec": {"nodeName": "n"}}], "metadata": {}}""".formatted(deep)));
+
+        List<JsonObject> pods = client.list(PODS, Selection.ALL);
+
+        JsonObject over = pods.get(0);
+        assertThat(Kinds.POD.decode(pods.get(1)).getSpec().getNodeName()).isEqualTo("n");
+        assertThat(over.object("status").string("phase")).isEqualTo("Pending");
+        assertThatThrownBy(() -> Kinds.POD.decode(over))
+                .isInstanceOf(UndecodableException.class)
+                .hasMessageContaining("spec: it is over the limit of 255 levels");
+        assertThatThrownBy(() -> client.patchChanges(PODS, over, over.edit("spec", spec -> spec.with("x", 1))))
+                .hasMessageContaining("over the limit");
+        assertThatThrownBy(() -> Yaml.objects(over.toString())).isInstanceOf(JsonException.class);
     }
 
     private record Heard(List<String> names, ApiException failure) {}

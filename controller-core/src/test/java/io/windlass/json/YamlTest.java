@@ -7,6 +7,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -46,6 +47,43 @@ class YamlTest {
     }
 
     @Test
+    void mergesTagsAndAliasesReadAsInKubectl() {
+        String text = """
+                one: &one {a: 1, b: 1}
+                two: &two {b: 2, c: &word word}
+                both: {a: 0, <<: [*one, *two], "<<": quoted, *word : !!str 5, 010: ~}
+                """;
+
+        assertThat(Yaml.objects(text).get(0).object("both"))
+                .hasToString("{\"010\":null,\"<<\":\"quoted\",\"a\":0,\"b\":1,\"c\":\"word\",\"word\":\"5\"}");
+        assertThatThrownBy(() -> Yaml.objects("a:\n  <<: base")).hasMessageStartingWith("line 2: << takes a mapping");
+    }
+
+    @Test
+    void damagedTextIsReadOrRefusedAndNeverAnythingElse() {
+        String marks = "{}[],:-?&*!|>'\"%#<\\ \n\t\r\0a1";
+        int refused = 0;
+        for (int seed = 0; seed < 2000; seed++) {
+            Random random = new Random(seed);
+            StringBuilder text = new StringBuilder(seed % 2 == 0 ? CLEAN : Yaml.print(RandomJson.object(random, 3)));
+            for (int damage = random.nextInt(4); damage >= 0; damage--) {
+                int at = random.nextInt(text.length());
+                text.replace(at, at + random.nextInt(2), "" + marks.charAt(random.nextInt(marks.length())));
+            }
+            try {
+                for (Yaml.Document document : Yaml.documents(text.toString())) {
+                    assertThat(Json.parse(document.value().toString()))
+                            .as("seed %s", seed)
+                            .isNotNull();
+                }
+            } catch (JsonException e) {
+                refused++;
+            }
+        }
+        assertThat(refused).isBetween(200, 1800);
+    }
+
+    @Test
     void inputPastALimitIsRefusedByName() {
         StringBuilder aliases = new StringBuilder("a0: &a0 [x, x]\n");
         for (int i = 1; i < 40; i++) {
@@ -54,10 +92,12 @@ class YamlTest {
 
         assertThatThrownBy(() -> Yaml.objects(aliases.toString()))
                 .hasMessageContaining("aliases expand to over the limit");
-        assertThatThrownBy(() -> Yaml.objects("a: &a [*a]")).hasMessageContaining("nesting is over the limit");
+        assertThatThrownBy(() -> Yaml.objects("a: &a [*a]")).hasMessageContaining("no anchor that is complete");
+        assertThatThrownBy(() -> Yaml.objects("a: &a " + "[".repeat(99) + "]".repeat(99) + "\nb: [*a]"))
+                .hasMessage("line 2: nesting is over the limit of 100 levels");
         assertThatThrownBy(() -> Yaml.objects("[".repeat(5000)))
                 .isInstanceOf(JsonException.class)
-                .hasMessageContaining("Depth");
+                .hasMessageContaining("nesting is over the limit");
         assertThatThrownBy(() -> Yaml.objects(new ByteArrayInputStream(new byte[9 << 20])))
                 .hasMessageContaining("8 MiB");
     }

@@ -1,6 +1,5 @@
 package io.windlass.operator.inventory;
 
-import io.windlass.json.Json;
 import static io.windlass.operator.Fixtures.NAMESPACE;
 import static io.windlass.operator.Fixtures.SITE;
 import static io.windlass.operator.Fixtures.annotated;
@@ -13,6 +12,7 @@ import static io.windlass.operator.Fixtures.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.windlass.json.Json;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
