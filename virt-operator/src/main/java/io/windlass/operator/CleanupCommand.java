@@ -109,6 +109,7 @@ final class CleanupCommand implements Callable<Integer> {
                     .forEach(object -> lines.add("  and with it " + Survey.name(object)));
         }
         survey.others().forEach(object -> lines.add("delete " + Survey.name(object)));
+        survey.locks().forEach(lock -> lines.add("delete " + Survey.name(lock)));
         survey.labelledNodes().forEach(node -> lines.add("take KubeVirt's labels off " + Survey.name(node)));
         held.forEach(resource -> lines.add("take the operator's finalizer off KubeVirt "
                 + resource.metadata().key()));

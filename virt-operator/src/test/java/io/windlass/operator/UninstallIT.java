@@ -52,10 +52,16 @@ class UninstallIT {
                         "metadata",
                         Metadata.of(stored).withFinalizer("example.com/other").json()));
         client.create(RESOURCES, resource("waiting", "{}"));
+        client.create(
+                Kinds.LEASE.raw(),
+                JsonObject.EMPTY.with(
+                        "metadata",
+                        Metadata.named(KEY.namespace(), "virt-controller").json()));
         client.delete(RESOURCES, KEY);
 
         eventually(() -> assertThat(lab.resource().metadata().finalizers()).containsExactly("example.com/other"));
         assertThat(lab.resource().status().phase()).isEqualTo(KubeVirt.Phase.DELETED);
+        assertThat(client.get(Kinds.LEASE.raw(), key("virt-controller"))).isEmpty();
         eventually(() -> assertThat(
                         condition(client.get(KubeVirt.KIND, key("waiting")).orElseThrow(), "Available"))
                 .startsWith("True"));

@@ -39,8 +39,12 @@ public final class Removals {
 
     /** Deletes this very object, never a namesake. */
     void delete(JsonObject object, String reason) {
-        Ref ref = Ref.of(object);
+        delete(Ref.of(object).kind(), object, reason);
+    }
+
+    void delete(Kind<JsonObject> kind, JsonObject object, String reason) {
         Metadata metadata = Metadata.of(object);
+        Ref ref = new Ref(kind, metadata.key());
         try {
             if (!metadata.isDeleting()
                     && client.delete(ref.kind(), ref.key(), DeleteOptions.STANDARD.ifUid(metadata.uid()))) {

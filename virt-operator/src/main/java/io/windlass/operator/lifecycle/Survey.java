@@ -1,5 +1,7 @@
 package io.windlass.operator.lifecycle;
 
+import io.windlass.operator.inventory.Component;
+import io.windlass.resource.Kinds;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
@@ -87,10 +89,17 @@ public final class Survey {
         return list(kindDefinedBy(definition), Selection.ALL);
     }
 
+    /** Returns virt-controller's Lease, if it has made one. */
+    public List<JsonObject> locks() {
+        Kind<JsonObject> leases = Kinds.LEASE.raw();
+        return client.get(leases, Component.CONTROLLER.in(namespace).key()).map(leases.resource()::stamp).stream()
+                .toList();
+    }
+
     /** Returns the nodes that have labels of KubeVirt's. */
     public List<JsonObject> labelledNodes() {
         return list(KubeVirtController.NODES, Selection.ALL).stream()
-                .filter(node -> !Teardown.unlabelled(Metadata.of(node)).equals(Metadata.of(node)))
+                .filter(node -> !NodeMarks.removed(Metadata.of(node)).equals(Metadata.of(node)))
                 .toList();
     }
 

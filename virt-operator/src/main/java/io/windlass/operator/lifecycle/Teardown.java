@@ -1,5 +1,6 @@
 package io.windlass.operator.lifecycle;
 
+import io.windlass.resource.Kinds;
 import io.windlass.client.ApiException;
 import io.windlass.client.Client;
 import io.windlass.json.JsonObject;
@@ -176,11 +177,12 @@ public final class Teardown {
     private Progress removeOthers() {
         List<JsonObject> others = survey.others();
         Obstacle.forEach(others, object -> removals.delete(object, reason));
-        // Only now: virt-handler has lost its rights, and cannot put the labels back.
+        // Only now: the components have lost their rights, and cannot put the lock or the labels back.
+        Obstacle.forEach(survey.locks(), lock -> removals.delete(Kinds.LEASE.raw(), lock, reason));
         Obstacle.forEach(
                 survey.labelledNodes(),
                 node -> removals.strip(
-                        KubeVirtController.NODES, node, Teardown::unlabelled, "KubeVirt's labels", reason));
+                        KubeVirtController.NODES, node, NodeMarks::removed, "KubeVirt's labels", reason));
         return held(others.isEmpty() ? others : survey.others());
     }
 
@@ -209,14 +211,6 @@ public final class Teardown {
             if (finalizer.matches("([a-z.]+\\.)?kubevirt\\.io/.*|foregroundDeleteVirtualMachine")) {
                 result = result.withoutFinalizer(finalizer);
             }
-        }
-        return result;
-    }
-
-    static Metadata unlabelled(Metadata node) {
-        Metadata result = node;
-        for (String label : node.labels().keySet()) {
-            result = label.startsWith("kubevirt.io/") ? result.withLabel(label, null) : result;
         }
         return result;
     }
