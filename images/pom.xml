@@ -111,7 +111,13 @@
             </goals>
             <configuration>
               <to><image>${image.registry}/virt-operator:${image.tag}</image></to>
-              <container><entrypoint><arg>/usr/bin/virt-operator</arg></entrypoint></container>
+              <container>
+                <entrypoint><arg>/usr/bin/virt-operator</arg></entrypoint>
+                <!-- KubeVirt's Deployment of its operator does not set this, and changing its image must be enough. -->
+                <environment>
+                  <VIRT_CONTROLLER_IMAGE>${image.registry}/virt-controller:${image.tag}</VIRT_CONTROLLER_IMAGE>
+                </environment>
+              </container>
               <outputPaths>
                 <tar>${project.build.directory}/virt-operator.tar</tar>
                 <digest>${project.build.directory}/virt-operator.digest</digest>
