@@ -90,8 +90,12 @@ final class Commands {
 
     private String[] description(OptionSpec option) {
         // Read from a builder, which leaves ${DEFAULT-VALUE} for picocli to fill in when it knows the daemon's default.
-        StringBuilder text =
-                new StringBuilder(String.join(" ", option.toBuilder().description()));
+        String own = String.join(" ", option.toBuilder().description());
+        // Given a fallback, picocli prints that even where there is a default.
+        StringBuilder text = new StringBuilder(
+                blueprint.defaults.containsKey(Setting.flagOf(option))
+                        ? own.replaceAll("DEFAULT-VALUE:-[^}]*", "DEFAULT-VALUE")
+                        : own);
         Optional.ofNullable(blueprint.podDefaults.get(Setting.flagOf(option)))
                 .ifPresent(value -> text.append(" In a pod: ").append(value).append('.'));
         List<String> variables = Variables.declaredFor(option);
