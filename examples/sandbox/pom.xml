@@ -77,8 +77,9 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- These tests mostly wait, one of them for a whole minute. -->
-          <forkCount>2</forkCount>
+          <!-- These tests mostly wait, one of them for a whole minute. This order starts the long ones first. -->
+          <forkCount>3</forkCount>
+          <runOrder>reversealphabetical</runOrder>
         </configuration>
       </plugin>
     </plugins>
