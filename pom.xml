@@ -29,6 +29,10 @@
     <module>virt-operator</module>
     <module>examples</module>
     <module>benchmarks</module>
+    <module>bom</module>
+    <module>consumers</module>
+    <module>manual</module>
+    <module>distribution</module>
   </modules>
 
   <properties>
@@ -47,6 +51,7 @@
     <archunit.version>1.5.1</archunit.version>
     <assertj.version>3.27.7</assertj.version>
     <awaitility.version>4.3.0</awaitility.version>
+    <commonmark.version>0.27.1</commonmark.version>
     <junit.version>5.14.5</junit.version>
     <jmh.version>1.37</jmh.version>
     <operator-sdk.version>5.2.3</operator-sdk.version>
@@ -58,11 +63,17 @@
     <nullaway.version>0.13.2</nullaway.version>
     <palantir-format.version>2.89.0</palantir-format.version>
 
+    <assembly-plugin.version>3.7.1</assembly-plugin.version>
     <compiler-plugin.version>3.14.1</compiler-plugin.version>
+    <enforcer-plugin.version>3.6.2</enforcer-plugin.version>
+    <flatten-plugin.version>1.7.3</flatten-plugin.version>
+    <invoker-plugin.version>3.9.1</invoker-plugin.version>
     <jar-plugin.version>3.4.2</jar-plugin.version>
+    <javadoc-plugin.version>3.12.0</javadoc-plugin.version>
     <jib-plugin.version>3.5.1</jib-plugin.version>
     <resources-plugin.version>3.3.1</resources-plugin.version>
     <shade-plugin.version>3.6.1</shade-plugin.version>
+    <source-plugin.version>3.3.1</source-plugin.version>
     <spotless-plugin.version>3.5.1</spotless-plugin.version>
     <surefire-plugin.version>3.5.4</surefire-plugin.version>
 
@@ -71,6 +82,7 @@
     <!-- -Werror stops at the first file. -Dwarnings.policy=-g lists the warnings of all. -->
     <warnings.policy>-Werror</warnings.policy>
     <excludedGroups>upstream</excludedGroups>
+    <javadoc.options/>
     <error-prone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* -Xep:InlineMeSuggester:OFF -Xep:StringSplitter:OFF -Xep:ArrayRecordComponent:OFF</error-prone.options>
   </properties>
 
@@ -120,7 +132,6 @@
           <exclusion><groupId>org.apache.commons</groupId><artifactId>commons-compress</artifactId></exclusion>
           <exclusion><groupId>com.github.ben-manes.caffeine</groupId><artifactId>*</artifactId></exclusion>
           <exclusion><groupId>com.bucket4j</groupId><artifactId>*</artifactId></exclusion>
-          <exclusion><groupId>io.swagger</groupId><artifactId>*</artifactId></exclusion>
           <exclusion><groupId>org.jetbrains</groupId><artifactId>annotations</artifactId></exclusion>
         </exclusions>
       </dependency>
@@ -221,6 +232,64 @@
             </archive>
           </configuration>
         </plugin>
+        <!-- A library module names these two, and gets a source jar and a Javadoc jar. -->
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>${source-plugin.version}</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>${javadoc-plugin.version}</version>
+          <configuration>
+            <!-- "missing" would demand a tag for each parameter and result, which the sentence already names. -->
+            <doclint>all,-missing</doclint>
+            <failOnWarnings>true</failOnWarnings>
+            <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+            <legacyMode>true</legacyMode>
+            <detectJavaApiLink>false</detectJavaApiLink>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <use>false</use>
+            <quiet>true</quiet>
+            <locale>en</locale>
+            <bottom>Windlass is under the Apache License 2.0.</bottom>
+            <additionalOptions>${javadoc.options}</additionalOptions>
+            <additionalJOptions>
+              <option>-J-XX:TieredStopAtLevel=1</option>
+              <option>-J-XX:+UseSerialGC</option>
+            </additionalJOptions>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>${assembly-plugin.version}</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-enforcer-plugin</artifactId>
+          <version>${enforcer-plugin.version}</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-invoker-plugin</artifactId>
+          <version>${invoker-plugin.version}</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>flatten-maven-plugin</artifactId>
+          <version>${flatten-plugin.version}</version>
+        </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>${surefire-plugin.version}</version>
@@ -270,6 +339,11 @@
                 </filters>
                 <transformers>
                   <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                  <!-- Several libraries use each of these names, and all their texts must go with their code. -->
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer"><resource>META-INF/LICENSE</resource></transformer>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer"><resource>META-INF/LICENSE.txt</resource></transformer>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer"><resource>META-INF/NOTICE</resource></transformer>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer"><resource>META-INF/NOTICE.txt</resource></transformer>
                   <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                     <mainClass>${main.class}</mainClass>
                     <manifestEntries>
@@ -315,6 +389,28 @@
       </activation>
       <properties>
         <excludedGroups/>
+      </properties>
+    </profile>
+    <!-- From Java 23 on, each Javadoc jar would carry 4 MiB of fonts. -->
+    <profile>
+      <id>no-fonts</id>
+      <activation>
+        <jdk>[23,)</jdk>
+      </activation>
+      <properties>
+        <javadoc.options>--no-fonts</javadoc.options>
+      </properties>
+    </profile>
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+        <maven.source.skip>true</maven.source.skip>
       </properties>
     </profile>
     <!-- Format, lint and null checks. -Dquick leaves them out of an edit-and-run loop. -->

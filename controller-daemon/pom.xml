@@ -43,7 +43,17 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- Every daemon's build waits for this module, and these tests mostly wait too. -->
+          <forkCount>2</forkCount>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -24,6 +24,7 @@
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
     </dependency>
+    <!-- src/test/resources has it mock by subclassing, which needs no agent. Newer JVMs warn of one that loads itself. -->
     <dependency>
       <groupId>org.mockito</groupId>
       <artifactId>mockito-core</artifactId>
@@ -49,7 +50,17 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- Every daemon's build waits for this module, and these tests mostly wait too. -->
+          <forkCount>2</forkCount>
+        </configuration>
       </plugin>
     </plugins>
   </build>

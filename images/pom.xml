@@ -17,33 +17,14 @@
     <image.registry>windlass</image.registry>
     <image.tag>${project.version}</image.tag>
     <image.goal>buildTar</image.goal>
+    <unpacked>${project.basedir}/../distribution/target/windlass-${project.version}/windlass-${project.version}</unpacked>
   </properties>
 
-  <!-- Only so that the daemons are built first. An image holds the very jar that the tests ran, and no other. -->
+  <!-- Only so that the archive is built first. An image holds a part of it: the very jar that the tests ran. -->
   <dependencies>
     <dependency>
       <groupId>io.windlass</groupId>
-      <artifactId>virt-controller</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>io.windlass</groupId>
-      <artifactId>virt-operator</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>io.windlass</groupId>
-      <artifactId>cdi-controller</artifactId>
+      <artifactId>distribution</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -96,9 +77,8 @@
               </outputPaths>
               <extraDirectories>
                 <paths>
-                  <path><from>${project.basedir}/../controller-daemon</from><into>/usr/share/windlass</into><includes>jvm.options</includes></path>
-                  <path><from>${project.basedir}/../virt-controller/target</from><into>/usr/share/windlass</into><includes>virt-controller.jar</includes></path>
-                  <path><from>${project.basedir}/src/main/launchers</from><into>/usr/bin</into><includes>virt-controller</includes></path>
+                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>jvm.options,virt-controller.jar</includes></path>
+                  <path><from>${unpacked}/bin</from><into>/usr/bin</into><includes>virt-controller</includes></path>
                 </paths>
               </extraDirectories>
             </configuration>
@@ -124,9 +104,8 @@
               </outputPaths>
               <extraDirectories>
                 <paths>
-                  <path><from>${project.basedir}/../controller-daemon</from><into>/usr/share/windlass</into><includes>jvm.options</includes></path>
-                  <path><from>${project.basedir}/../virt-operator/target</from><into>/usr/share/windlass</into><includes>virt-operator.jar</includes></path>
-                  <path><from>${project.basedir}/src/main/launchers</from><into>/usr/bin</into><includes>virt-operator</includes></path>
+                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>jvm.options,virt-operator.jar</includes></path>
+                  <path><from>${unpacked}/bin</from><into>/usr/bin</into><includes>virt-operator</includes></path>
                 </paths>
               </extraDirectories>
             </configuration>
@@ -150,9 +129,8 @@
               </outputPaths>
               <extraDirectories>
                 <paths>
-                  <path><from>${project.basedir}/../controller-daemon</from><into>/usr/share/windlass</into><includes>jvm.options</includes></path>
-                  <path><from>${project.basedir}/../cdi-controller/target</from><into>/usr/share/windlass</into><includes>cdi-controller.jar</includes></path>
-                  <path><from>${project.basedir}/src/main/launchers</from><into>/usr/bin</into><includes>cdi-controller</includes></path>
+                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>jvm.options,cdi-controller.jar</includes></path>
+                  <path><from>${unpacked}/bin</from><into>/usr/bin</into><includes>cdi-controller</includes></path>
                 </paths>
               </extraDirectories>
             </configuration>

@@ -120,7 +120,7 @@ public final class SandboxCommand implements Callable<Integer> {
     }
 
     private static void keepLogs(Path folder, Terminal terminal) throws IOException {
-        Path kept = Files.createTempDirectory(Project.here().root().resolve("examples/sandbox/target"), "logs-");
+        Path kept = Files.createTempDirectory("windlass-logs-");
         try (Stream<Path> files = Files.list(folder)) {
             for (Path log :
                     files.filter(file -> file.toString().endsWith(".log")).toList()) {

@@ -1,4 +1,4 @@
-package io.windlass.sandbox;
+package io.windlass.distribution;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,7 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The {@code ./sandbox} script, as a user runs it. */
+/** The sandbox from the unpacked archive, as a user runs it. */
 class SandboxIT {
     private static final Duration LIMIT = Duration.ofMinutes(15);
 
@@ -20,10 +20,10 @@ class SandboxIT {
 
     @Test
     void theTourPassesInAFolderWithASpaceAndLeavesNothing() throws IOException {
-        Path root = copyOfTheBuild(folder.resolve("my clone"));
+        Archive archive = Archive.unpackIn(folder);
+        Path link = Files.createSymbolicLink(folder.resolve("tour"), archive.launcher("sandbox"));
         Path temporary = Files.createDirectory(folder.resolve("tmp"));
-        ProcessBuilder command = new ProcessBuilder(root.resolve("sandbox").toString(), "--once");
-        command.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        ProcessBuilder command = archive.command(link, "--once");
         command.environment().put("JAVA_TOOL_OPTIONS", "-Djava.io.tmpdir=" + temporary);
         try (ChildProcess sandbox = ChildProcess.start(command, folder.resolve("output"))) {
             sandbox.awaitReady(LIMIT, () -> sandbox.output().contains("The tour."));
@@ -44,19 +44,5 @@ class SandboxIT {
             assertThat(started).hasSizeGreaterThanOrEqualTo(7).noneMatch(ProcessHandle::isAlive);
             assertThat(temporary).isEmptyDirectory();
         }
-    }
-
-    private static Path copyOfTheBuild(Path root) throws IOException {
-        for (String file : List.of(
-                "sandbox",
-                "controller-daemon/jvm.options",
-                "examples/sandbox/target/sandbox.jar",
-                "virt-controller/target/virt-controller.jar",
-                "virt-operator/target/virt-operator.jar",
-                "cdi-controller/target/cdi-controller.jar")) {
-            Files.createDirectories(root.resolve(file).getParent());
-            Files.copy(Project.here().root().resolve(file), root.resolve(file));
-        }
-        return root;
     }
 }
