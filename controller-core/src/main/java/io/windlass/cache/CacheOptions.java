@@ -3,30 +3,58 @@ package io.windlass.cache;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.windlass.client.Selection;
+import io.windlass.json.JsonObject;
 import io.windlass.json.Trim;
+import io.windlass.resource.ObjectKey;
+import io.windlass.resource.ResourceType;
 import io.windlass.resource.Selector;
+import io.windlass.stability.Internal;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
 
-/**
- * What an informer holds, and how it keeps it current.
- *
- * @param resync how often every object is announced again, changed or not; zero for never
- * @param silenceLimit how long a watch may say nothing before it is taken for dead
- */
-public record CacheOptions(Selection selection, Trim trim, Duration resync, Duration silenceLimit) {
+/** What an informer holds, and how it keeps it current. Start from {@link #STANDARD}. Immutable. */
+public final class CacheOptions {
     /** Every object, whole. The server sends a bookmark each minute, so 90 s of silence means trouble. */
     public static final CacheOptions STANDARD =
-            new CacheOptions(Selection.ALL, Trim.NOTHING, Duration.ZERO, Duration.ofSeconds(90));
+            new CacheOptions(List.of(), Selection.ALL, Trim.NOTHING, Duration.ZERO, Duration.ofSeconds(90));
 
-    /** Checks the durations. */
-    public CacheOptions {
-        checkArgument(!resync.isNegative(), "the resync period must not be negative");
-        checkArgument(silenceLimit.toSeconds() >= 2, "the silence limit must be at least 2 s");
+    /** Empty for all. */
+    private final List<String> namespaces;
+
+    /** All but the namespaces. */
+    private final Selection selection;
+
+    private final Trim trim;
+    private final Duration resync;
+    private final Duration silenceLimit;
+
+    private CacheOptions(
+            List<String> namespaces, Selection selection, Trim trim, Duration resync, Duration silenceLimit) {
+        this.namespaces = namespaces;
+        this.selection = selection;
+        this.trim = trim;
+        this.resync = resync;
+        this.silenceLimit = silenceLimit;
     }
 
-    /** Returns a copy for one namespace; for all, if it is empty. */
+    /** Returns a copy for one namespace; for all, if it is empty. A cluster-scoped kind is cached whole either way. */
     public CacheOptions inNamespace(String namespace) {
-        return selecting(selection.inNamespace(namespace));
+        return new CacheOptions(
+                namespace.isEmpty() ? List.of() : List.of(namespace), selection, trim, resync, silenceLimit);
+    }
+
+    /**
+     * Returns a copy for these namespaces. Each gets a list and a watch of its own, so no cluster-wide right is needed.
+     *
+     * @throws IllegalArgumentException if there is none, or one is empty: that must not pass for "all"
+     */
+    public CacheOptions inNamespaces(Collection<String> names) {
+        checkArgument(
+                !names.isEmpty() && names.stream().noneMatch(String::isEmpty),
+                "a cache needs at least one namespace, each with a name, not %s",
+                names);
+        return new CacheOptions(names.stream().distinct().sorted().toList(), selection, trim, resync, silenceLimit);
     }
 
     /** Returns a copy for the objects with these labels. Any other object reads as absent. */
@@ -46,20 +74,54 @@ public record CacheOptions(Selection selection, Trim trim, Duration resync, Dura
 
     /** Returns a copy that holds only what {@code kept} keeps. */
     public CacheOptions trimmed(Trim kept) {
-        return new CacheOptions(selection, kept, resync, silenceLimit);
+        return new CacheOptions(namespaces, selection, kept, resync, silenceLimit);
     }
 
-    /** Returns a copy with this resync period. */
+    /** Returns a copy that announces every object again this often, changed or not. The default, zero, means never. */
     public CacheOptions resyncEvery(Duration period) {
-        return new CacheOptions(selection, trim, period, silenceLimit);
+        checkArgument(!period.isNegative(), "the resync period must not be negative");
+        return new CacheOptions(namespaces, selection, trim, period, silenceLimit);
     }
 
-    /** Returns a copy with this limit on silence. */
+    /** Returns a copy that takes a watch for dead when it has said nothing for this long: 2 s or more. */
     public CacheOptions withSilenceLimit(Duration limit) {
-        return new CacheOptions(selection, trim, resync, limit);
+        checkArgument(limit.toSeconds() >= 2, "the silence limit must be at least 2 s");
+        return new CacheOptions(namespaces, selection, trim, resync, limit);
+    }
+
+    /** Returns whether an object of this key could be held. */
+    @Internal
+    public boolean covers(ObjectKey key) {
+        return (namespaces.isEmpty() || key.namespace().isEmpty() || namespaces.contains(key.namespace()))
+                && selection.covers(key);
+    }
+
+    /** Returns whether this whole object is held. */
+    @Internal
+    public boolean matches(JsonObject object) {
+        return covers(ObjectKey.of(object)) && selection.matches(object);
+    }
+
+    /** Returns what each watch selects. No two overlap. */
+    List<Selection> selections(ResourceType type) {
+        return namespaces.isEmpty() || !type.namespaced()
+                ? List.of(selection)
+                : namespaces.stream().map(selection::inNamespace).toList();
+    }
+
+    Trim trim() {
+        return selection.metadataOnly() ? Trim.keeping() : trim;
+    }
+
+    Duration resync() {
+        return resync;
+    }
+
+    Duration silenceLimit() {
+        return silenceLimit;
     }
 
     private CacheOptions selecting(Selection other) {
-        return new CacheOptions(other, trim, resync, silenceLimit);
+        return new CacheOptions(namespaces, other, trim, resync, silenceLimit);
     }
 }

@@ -3,6 +3,7 @@ package io.windlass.cache;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.windlass.client.ApiException;
 import io.windlass.client.Client;
+import io.windlass.client.Selection;
 import io.windlass.health.CacheHealth;
 import io.windlass.json.JsonObject;
 import io.windlass.json.Trim;
@@ -39,13 +40,12 @@ public final class Informer implements AutoCloseable {
 
     // Held while the store changes and while listeners hear of it, so they hear in order. Readers do not take it.
     private final Object lock = new Object();
-    private final Timeline timeline = new Timeline(store, this::announce);
-    private final Lister lister;
-    private final Reflector reflector;
+    private final Trim trim;
+    private final Feeds feeds;
     private Cancellable resync = Cancellable.NONE;
     private boolean started;
     private boolean closed;
-    private volatile boolean hasWatched;
+    private volatile boolean supervised;
     private volatile @Nullable Error death;
 
     /** Creates an informer that does nothing until it is started. */
@@ -53,8 +53,16 @@ public final class Informer implements AutoCloseable {
         this.kind = kind.raw();
         this.options = options;
         this.scheduler = scheduler;
-        this.lister = new Lister(client, this.kind, options);
-        this.reflector = new Reflector(this, lock, timeline, lister, scheduler);
+        this.trim = options.trim();
+        this.feeds = new Feeds(options.selections(kind.resource()).stream()
+                .map(selection -> feed(client, selection))
+                .toList());
+    }
+
+    private Feeds.Feed feed(Client client, Selection selection) {
+        Lister lister = new Lister(client, kind, selection, trim);
+        Timeline timeline = new Timeline(store, selection.namespace(), this::announce);
+        return new Feeds.Feed(selection, lister, timeline, new Reflector(this, lock, timeline, lister, scheduler));
     }
 
     /** Returns the kind that is cached. */
@@ -70,7 +78,7 @@ public final class Informer implements AutoCloseable {
     /** Returns what is kept of each object. */
     @Internal
     public Trim trim() {
-        return lister.trim();
+        return trim;
     }
 
     /** Returns the cached objects. */
@@ -80,12 +88,12 @@ public final class Informer implements AutoCloseable {
 
     /** Returns what the cache holds. It turns {@code SYNCED} only after listeners have heard the whole first list. */
     public CacheHealth.State state() {
-        return reflector.state();
+        return feeds.state();
     }
 
     /** Returns how the cache is doing. */
     public CacheHealth health() {
-        return reflector.health();
+        return feeds.health();
     }
 
     /** Returns the {@code Error}, such as running out of memory, that ended the informer for good. */
@@ -98,7 +106,7 @@ public final class Informer implements AutoCloseable {
     @Internal
     public String watchedVersion() {
         synchronized (lock) {
-            return reflector.resumeFrom();
+            return feeds.watchedVersion();
         }
     }
 
@@ -125,19 +133,31 @@ public final class Informer implements AutoCloseable {
         synchronized (lock) {
             if (!started && !closed) {
                 started = true;
-                reflector.start();
+                feeds.all().forEach(feed -> feed.reflector().start());
                 scheduleResync();
             }
         }
     }
 
+    /** Starts for an owner that hears of each change of state, and that reports a refusal itself. */
+    @Internal
+    public void startSupervised(Runnable onStateChange) {
+        supervised = true;
+        onStateChange(onStateChange);
+        start();
+    }
+
     /** Shows a whole object that the server has just returned, unless the cache already knows a later state. */
     @Internal
     public void learn(JsonObject whole) {
-        JsonObject shown = lister.shown(whole);
+        Feeds.Feed feed = feeds.covering(ObjectKey.of(whole));
+        if (feed == null) {
+            return;
+        }
+        JsonObject shown = feed.lister().shown(whole);
         synchronized (lock) {
-            if (state() == CacheHealth.State.SYNCED && options.selection().covers(ObjectKey.of(whole))) {
-                timeline.answered(Metadata.of(whole), shown);
+            if (feed.reflector().state() == CacheHealth.State.SYNCED) {
+                feed.timeline().answered(Metadata.of(whole), shown);
             }
         }
     }
@@ -146,10 +166,14 @@ public final class Informer implements AutoCloseable {
     @Internal
     public void learnGone(JsonObject last) {
         Metadata metadata = Metadata.of(last);
+        Feeds.Feed feed = feeds.covering(metadata.key());
+        if (feed == null) {
+            return;
+        }
         // The watch will never mention an object that it does not select, so there is nothing to wait for.
-        long version = options.selection().matches(last) ? Versions.of(last) : 0;
+        long version = options.matches(last) ? Versions.of(last) : 0;
         synchronized (lock) {
-            timeline.gone(metadata.key(), metadata.uid(), version);
+            feed.timeline().gone(metadata.key(), metadata.uid(), version);
         }
     }
 
@@ -163,7 +187,7 @@ public final class Informer implements AutoCloseable {
     public Optional<JsonObject> refresh(ObjectKey key) {
         // Only what was cached before the question can be declared gone by the answer.
         JsonObject before = store.get(key);
-        Optional<JsonObject> current = lister.one(key);
+        Optional<JsonObject> current = feeds.all().get(0).lister().one(key);
         if (current.isPresent()) {
             learn(current.get());
         } else if (before != null) {
@@ -176,7 +200,7 @@ public final class Informer implements AutoCloseable {
     @Internal
     public OptionalLong frontier() {
         synchronized (lock) {
-            return timeline.frontier();
+            return feeds.frontier();
         }
     }
 
@@ -187,7 +211,7 @@ public final class Informer implements AutoCloseable {
     @Internal
     public void whenCurrent(OptionalLong frontier, Runnable task) {
         synchronized (lock) {
-            reflector.catchUp(frontier.orElse(0), task);
+            feeds.catchUp(frontier.orElse(0), task);
         }
     }
 
@@ -196,7 +220,7 @@ public final class Informer implements AutoCloseable {
     public void close() {
         synchronized (lock) {
             closed = true;
-            reflector.stop();
+            feeds.all().forEach(feed -> feed.reflector().stop());
             resync.cancel();
         }
     }
@@ -237,11 +261,7 @@ public final class Informer implements AutoCloseable {
         stateChanged();
     }
 
-    boolean hasWatched() {
-        return hasWatched;
-    }
-
-    void markWatched() {
-        hasWatched = true;
+    boolean isSupervised() {
+        return supervised;
     }
 }

@@ -30,15 +30,11 @@ final class Lister {
     private final Selection selection;
     private final Trim trim;
 
-    Lister(Client client, Kind<JsonObject> kind, CacheOptions options) {
+    Lister(Client client, Kind<JsonObject> kind, Selection selection, Trim trim) {
         this.client = client;
         this.kind = kind;
-        this.selection = options.selection();
-        this.trim = selection.metadataOnly() ? Trim.keeping() : options.trim();
-    }
-
-    Trim trim() {
-        return trim;
+        this.selection = selection;
+        this.trim = trim;
     }
 
     Client.Snapshot everything() {

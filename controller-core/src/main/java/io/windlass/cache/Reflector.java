@@ -20,6 +20,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Keeps a timeline fed: lists, watches, and recovers from every way in which either can end.
@@ -47,6 +48,7 @@ final class Reflector {
     private int listsBegun;
     private boolean listing;
     private boolean stopped;
+    private boolean hasWatched;
     private int failures;
     private String resumeFrom = "";
 
@@ -206,13 +208,15 @@ final class Reflector {
 
     private void report(RuntimeException failure) {
         String message = failure instanceof ApiException api ? api.getMessage() : failure.toString();
+        boolean isRefusal = failure instanceof ApiException api
+                && (api.is(Reason.FORBIDDEN) || api.is(Reason.UNAUTHORIZED))
+                && !hasWatched;
         if (!message.equals(problem)) {
-            LOG.warn("{}", message);
+            LOG.atLevel(isRefusal && informer.isSupervised() ? Level.DEBUG : Level.WARN)
+                    .log("{}", message);
         }
         problem = message;
-        if (failure instanceof ApiException api
-                && (api.is(Reason.FORBIDDEN) || api.is(Reason.UNAUTHORIZED))
-                && !informer.hasWatched()) {
+        if (isRefusal) {
             enter(State.REFUSED);
         }
     }
@@ -279,13 +283,13 @@ final class Reflector {
         @Override
         public void opened() {
             ifCurrent(() -> {
-                if (!problem.isEmpty() && state == State.SYNCED && informer.hasWatched()) {
+                if (!problem.isEmpty() && state == State.SYNCED && hasWatched) {
                     LOG.info("The watch on {} is back", informer.kind());
                 }
                 connected = true;
                 problem = "";
                 lastHeard = scheduler.nanoTime();
-                informer.markWatched();
+                hasWatched = true;
                 enter(State.SYNCED);
             });
         }

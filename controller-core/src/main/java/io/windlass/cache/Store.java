@@ -1,5 +1,6 @@
 package io.windlass.cache;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import io.windlass.json.JsonObject;
@@ -25,6 +26,7 @@ public final class Store {
 
     private final Map<String, Map<String, JsonObject>> byNamespace = new HashMap<>();
     private final Map<String, Indexed> indexes = new LinkedHashMap<>();
+    private final Map<String, Index<?>> declared = new HashMap<>();
     private final Indexed byController = new Indexed(Store::controllerOf);
     private int size;
 
@@ -100,9 +102,19 @@ public final class Store {
         return size;
     }
 
-    /** Adds an index, at any time, unless one of its name is there. An object on which it throws is left out of it. */
+    /**
+     * Adds an index, at any time, unless it is there. An object on which it throws is left out of it.
+     *
+     * @throws IllegalArgumentException if another index has its name
+     */
     public synchronized void addIndex(Index<?> index) {
-        if (indexes.containsKey(index.name())) {
+        Index<?> namesake = declared.putIfAbsent(index.name(), index);
+        if (namesake != null) {
+            checkArgument(
+                    namesake.equals(index),
+                    "%s has two indexes named \"%s\": share one constant, or give one another name",
+                    index.kind(),
+                    index.name());
             return;
         }
         Indexed indexed = new Indexed(object -> {

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Timeline {
     private final Store store;
+    private final String namespace;
     private final Consumer<Change> announce;
     private final Map<ObjectKey, Lead> leads = new HashMap<>();
 
@@ -38,7 +39,9 @@ final class Timeline {
     /** {@code goneUid} is empty unless the key's object was deleted. */
     private record Lead(long version, String goneUid, int listsBegun) {}
 
-    Timeline(Store store, Consumer<Change> announce) {
+    /** The timeline has one namespace of the store to itself; all, if that is empty. */
+    Timeline(Store store, String namespace, Consumer<Change> announce) {
+        this.namespace = namespace;
         this.store = store;
         this.announce = announce;
     }
@@ -113,7 +116,7 @@ final class Timeline {
         // Assigned, not raised: after etcd is restored from a backup, versions really do go back.
         position = version;
         lastChange = leads.values().stream().mapToLong(Lead::version).reduce(version, Math::max);
-        for (JsonObject cached : store.list()) {
+        for (JsonObject cached : namespace.isEmpty() ? store.list() : store.list(namespace)) {
             ObjectKey key = ObjectKey.of(cached);
             if (!listed.containsKey(key) && !leads.containsKey(key)) {
                 show(key, null, cause);

@@ -9,7 +9,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Asks the server what it offers. Nothing is cached. Methods throw {@link ApiException} on failure. */
+/**
+ * Asks the server what it offers. Nothing is cached. Methods throw {@link ApiException} on failure. Safe for any
+ * thread.
+ */
 public final class Discovery {
     private final Transport transport;
 

@@ -21,10 +21,17 @@ public class FencedTransport implements Transport {
 
     @Override
     public JsonObject send(Request request) {
-        Request fenced = request.withFence(fence);
+        Request fenced = request.withFence(both(request.fence(), fence));
         // Checked here for transports that do not wait, and again by those that do.
         fenced.checkFence();
         return transport.send(fenced);
+    }
+
+    private static Fence both(Fence one, Fence other) {
+        if (one.equals(Fence.OPEN) || other.equals(Fence.OPEN)) {
+            return one.equals(Fence.OPEN) ? other : one;
+        }
+        return () -> one.permitsWrites() && other.permitsWrites();
     }
 
     @Override

@@ -118,7 +118,7 @@ public final class Connection {
         return Client.over(open());
     }
 
-    /** Chooses among the places where a cluster may be described. */
+    /** Chooses among the places where a cluster may be described. Not thread-safe. */
     public static final class Finder {
         private @Nullable Path kubeconfig;
         private @Nullable String master;

@@ -16,6 +16,12 @@ import java.util.stream.Stream;
 
 /** Brings orphans and the owners that select them together by their labels, so that neither scans a namespace. */
 final class Adoption<T> {
+    private static final Function<JsonObject, List<String>> OFFERED_AT_HOME =
+            object -> offered(object, Metadata.of(object).namespace());
+
+    /** A cluster-scoped owner may own objects of any namespace. */
+    private static final Function<JsonObject, List<String>> OFFERED_ANYWHERE = object -> offered(object, "");
+
     private final Kind<T> kind;
     private final Function<T, Selector> selectorOf;
     private final Index<JsonObject> owners;
@@ -39,7 +45,8 @@ final class Adoption<T> {
     /** Returns the owners whose selectors match the object, if it is an orphan. */
     List<ObjectKey> ownersFor(JsonObject object, Caches caches) {
         Metadata orphan = Metadata.of(object);
-        return offered(object).stream()
+        return (kind.resource().namespaced() ? OFFERED_AT_HOME : OFFERED_ANYWHERE)
+                .apply(object).stream()
                 .flatMap(value -> caches.byIndex(owners, value).stream())
                 .filter(owner -> selector(owner)
                         .filter(selector -> selector.matches(orphan))
@@ -49,9 +56,11 @@ final class Adoption<T> {
                 .toList();
     }
 
-    /** Returns the orphans of a namespace that the selector matches, and that are not being deleted. */
+    /** Returns the live orphans that the selector matches in a namespace; in all, if it is empty. */
     static List<Metadata> orphans(Kind<?> kind, String namespace, Selector selector, Store store) {
-        Index<JsonObject> orphans = new Index<>(kind.raw(), "windlass.io/orphans", Adoption::offered);
+        Index<JsonObject> orphans = namespace.isEmpty()
+                ? new Index<>(kind.raw(), "windlass.io/all-orphans", OFFERED_ANYWHERE)
+                : new Index<>(kind.raw(), "windlass.io/orphans", OFFERED_AT_HOME);
         // Added at first use, since only here is it known that a kind is claimed.
         store.addIndex(orphans);
         return sought(namespace, selector).stream()
@@ -70,14 +79,14 @@ final class Adoption<T> {
                 : labels.stream().map(label -> namespace + " " + label).toList();
     }
 
-    private static List<String> offered(JsonObject object) {
+    private static List<String> offered(JsonObject object, String namespace) {
         Metadata metadata = Metadata.of(object);
         if (metadata.controller().isPresent() || metadata.isDeleting()) {
             return List.of();
         }
         Stream<String> labels = metadata.labels().entrySet().stream()
-                .map(label -> metadata.namespace() + " " + label.getKey() + "=" + label.getValue());
-        return Stream.concat(Stream.of(metadata.namespace()), labels).toList();
+                .map(label -> namespace + " " + label.getKey() + "=" + label.getValue());
+        return Stream.concat(Stream.of(namespace), labels).toList();
     }
 
     /** One owner with a broken selector must not hide the orphan from the others. Its own reconcile reports it. */

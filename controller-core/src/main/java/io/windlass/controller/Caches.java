@@ -18,6 +18,7 @@ import java.util.Optional;
 
 /**
  * Reads the caches of the kinds that a controller has declared. Nothing here asks the server, or blocks.
+ * Safe for any thread.
  *
  * <p>Each call returns new copies, and lists are sorted by key. Reading a kind that was not declared throws
  * {@link IllegalStateException}. Reading an object that does not fit its Java type throws

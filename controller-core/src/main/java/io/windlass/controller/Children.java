@@ -1,6 +1,7 @@
 package io.windlass.controller;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.windlass.cache.Informer;
@@ -15,8 +16,10 @@ import io.windlass.resource.Metadata;
 import io.windlass.resource.Names;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.OwnerReference;
+import io.windlass.resource.ResourceType;
 import io.windlass.resource.Selector;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +29,8 @@ final class Children {
     private static final String APPLIED = "windlass.io/applied";
     /** A resource version that no object has. */
     private static final String NO_VERSION = Long.toString(Long.MAX_VALUE);
+
+    private static final ResourceType SECRETS = new ResourceType("", "v1", "Secret", "secrets", true, false);
 
     private final Definition<?> definition;
     private final Metadata owner;
@@ -63,6 +68,7 @@ final class Children {
         Metadata metadata = complete(kind, Metadata.of(object));
         JsonObject plain = object.with("metadata", metadata.json());
         plain = kind.resource().statusSubresource() ? plain.without("status") : plain;
+        plain = kind.resource().equals(SECRETS) ? withDataAsStored(plain) : plain;
         JsonObject wanted = plain.with(
                 "metadata",
                 metadata.withAnnotation(APPLIED, Names.hash(plain.toString())).json());
@@ -103,6 +109,18 @@ final class Children {
             }
             throw e;
         }
+    }
+
+    /** The server moves stringData into data, so an apply of it would never look done, nor ever remove a key. */
+    private static JsonObject withDataAsStored(JsonObject secret) {
+        JsonObject texts = secret.object("stringData");
+        JsonObject stored = secret.without("stringData");
+        for (String key : texts.keys()) {
+            String encoded =
+                    Base64.getEncoder().encodeToString(texts.string(key).getBytes(UTF_8));
+            stored = stored.edit("data", data -> data.with(key, encoded));
+        }
+        return stored;
     }
 
     List<JsonObject> claim(Kind<?> kind, Selector selector, Caches caches) {
@@ -161,7 +179,7 @@ final class Children {
 
     private boolean wouldBeCached(Kind<?> kind, JsonObject object) {
         Informer cache = path.cacheOf(kind.resource(), ObjectKey.of(object));
-        return cache != null && cache.options().selection().matches(object);
+        return cache != null && cache.options().matches(object);
     }
 
     private @Nullable JsonObject cached(Kind<?> kind, ObjectKey key) {

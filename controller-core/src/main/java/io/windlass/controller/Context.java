@@ -5,8 +5,10 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.windlass.client.ApiException;
 import io.windlass.client.Client;
 import io.windlass.client.DeleteOptions;
+import io.windlass.client.Fence;
 import io.windlass.client.Patch;
 import io.windlass.client.RefusedException;
+import io.windlass.client.Verb;
 import io.windlass.events.Event;
 import io.windlass.internal.Safeguard;
 import io.windlass.json.Codec;
@@ -38,6 +40,7 @@ public final class Context<T> extends Caches {
     private final Definition<T> definition;
     private final Services services;
     private final ObjectKey key;
+    private final Fence term;
     private final Metadata self;
     private final Client client;
     private final Editor editor;
@@ -49,6 +52,7 @@ public final class Context<T> extends Caches {
         this.definition = definition;
         this.services = services;
         this.key = path.key();
+        this.term = path.term();
         this.self = object == null ? Metadata.named(key.namespace(), key.name()) : Metadata.of(object);
         this.client = Client.over(path).named(definition.name());
         this.editor = new Editor(client, path);
@@ -216,6 +220,23 @@ public final class Context<T> extends Caches {
             if (first != null) {
                 Throwables.throwIfUnchecked(first);
             }
+        }
+    }
+
+    /**
+     * Checks that this process still leads, as each write does. Call it just before changing something outside the
+     * cluster: a process that was frozen may have been replaced since the reconcile began.
+     *
+     * @throws RefusedException with {@code NOT_LEADING} if it does not
+     */
+    public void requireLeading() {
+        if (!term.permitsWrites()) {
+            throw Editor.refusal(
+                    Verb.UPDATE,
+                    definition.kind(),
+                    key,
+                    RefusedException.Reason.NOT_LEADING,
+                    "this process is not the leader");
         }
     }
 

@@ -14,6 +14,7 @@ import io.windlass.health.ControllerHealth;
 import io.windlass.health.KeyStatus;
 import io.windlass.internal.ControllerMetrics;
 import io.windlass.internal.ControllerMetrics.Ending;
+import io.windlass.queue.Priority;
 import io.windlass.queue.WorkQueue;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Metadata;
@@ -50,6 +51,7 @@ public final class Controller {
     private final UnknownWrites unknown;
     private final LostChildren lostChildren;
     private final Triggers triggers;
+    private final Polls polls;
     private final Turn<?> turn;
     private final Consumer<Error> onDeath;
     private final Map<ObjectKey, Failure> failures = new ConcurrentHashMap<>();
@@ -88,6 +90,7 @@ public final class Controller {
         this.lostChildren =
                 new LostChildren(definition.kind(), services.informers().obtain(definition.kind()));
         this.triggers = new Triggers(definition, caches, queue::add);
+        this.polls = new Polls(definition, services, key -> queue.add(key, Priority.BACKGROUND), onDeath);
         this.turn = new Turn<>(definition, caches, services, unknown, metrics);
         definition.indexes().forEach(index -> caches.store(index.kind()).addIndex(index));
         // Every cache, since a reconcile may write a kind that only another controller reads.
@@ -108,6 +111,7 @@ public final class Controller {
     }
 
     /** Returns the kinds that it declared with {@code owns}. */
+    @Internal
     public List<Kind<?>> ownedKinds() {
         return definition.kinds().values().stream()
                 .filter(kind -> definition.owned().contains(kind.resource()))
@@ -194,6 +198,7 @@ public final class Controller {
         term = fence;
         served = servedKinds();
         triggers.wakeAll();
+        polls.start();
         synchronized (lock) {
             workers = withWorkers ? definition.workers() : 0;
         }
@@ -221,6 +226,7 @@ public final class Controller {
 
     /** Begins no more reconciles. Those under way go on, under the term that they began in. */
     void stop() {
+        polls.stop();
         synchronized (lock) {
             workers = 0;
             term = null;

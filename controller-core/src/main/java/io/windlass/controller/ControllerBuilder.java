@@ -12,44 +12,55 @@ import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.ResourceType;
 import io.windlass.resource.Selector;
+import io.windlass.stability.Experimental;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Declares a controller: what it reads, what wakes it, and what it does. {@link #reconcile} ends the declaration.
+ * Not thread-safe.
  *
  * @param <T> the type of the objects that it reconciles
  */
 public final class ControllerBuilder<T> {
     private final Kind<T> kind;
     private final Function<Definition<T>, Controller> register;
+    private final UnaryOperator<String> uniqueIndexName;
     private final Map<ResourceType, Kind<?>> kinds = new LinkedHashMap<>();
     private final Set<ResourceType> owned = new HashSet<>();
     private final Set<ResourceType> optional = new HashSet<>();
     private final List<Index<?>> indexes = new ArrayList<>();
     private final List<Definition.Trigger<?>> triggers = new ArrayList<>();
+    private final List<Definition.Poll> polls = new ArrayList<>();
     private final Map<ResourceType, BiPredicate<JsonObject, JsonObject>> filters = new HashMap<>();
-    private final Map<Kind<JsonObject>, Function<T, Selector>> adopted = new LinkedHashMap<>();
     private String name;
     private int workers;
     private String finalizer = "";
     private @Nullable Reconciler<T> deleting;
     private @Nullable Reconciler<ObjectKey> gone;
 
-    ControllerBuilder(Kind<T> kind, int workers, Function<Definition<T>, Controller> register) {
+    ControllerBuilder(
+            Kind<T> kind,
+            int workers,
+            Function<Definition<T>, Controller> register,
+            UnaryOperator<String> uniqueIndexName) {
         this.kind = kind;
         this.workers = workers;
         this.register = register;
+        this.uniqueIndexName = uniqueIndexName;
         this.name = kind.resource().kind().toLowerCase(Locale.ROOT) + "-controller";
         kinds.put(kind.resource(), kind);
     }
@@ -87,8 +98,8 @@ public final class ControllerBuilder<T> {
     /** Does what {@link #owns} does, and wakes each owner whose selector matches an orphan. See {@link Context#claim}. */
     @CanIgnoreReturnValue
     public ControllerBuilder<T> adopts(Kind<?> child, Function<T, Selector> selectorOf) {
-        adopted.put(child.raw(), selectorOf);
-        return owns(child);
+        Adoption<T> adoption = new Adoption<>(uniqueIndexName.apply("adopters of " + child), kind, selectorOf);
+        return owns(child).index(adoption.owners()).watches(child.raw(), adoption::ownersFor);
     }
 
     /** Declares a kind whose changes wake the keys that the mapper names. */
@@ -96,6 +107,52 @@ public final class ControllerBuilder<T> {
     public <R> ControllerBuilder<T> watches(Kind<R> other, Mapper<R> mapper) {
         triggers.add(new Definition.Trigger<>(other, mapper));
         return reads(other);
+    }
+
+    /**
+     * Declares a kind whose objects this controller's name, such as the Secrets that a spec refers to. A change to one
+     * wakes those that name it, and so does its arrival.
+     *
+     * @param names gives the names, in the object's own namespace unless {@code other} is cluster-scoped. It depends
+     *     only on the object
+     * @throws IllegalArgumentException if {@code other} is namespaced and the controller's kind is not
+     */
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> references(Kind<?> other, Function<? super T, ? extends Collection<String>> names) {
+        checkArgument(
+                kind.resource().namespaced() || !other.resource().namespaced(),
+                "%s have no namespace to find %s in: use an index and watches",
+                kind,
+                other);
+        Index<JsonObject> users = new Index<>(kind.raw(), uniqueIndexName.apply("users of " + other), user -> {
+            String namespace = other.resource().namespaced() ? Metadata.of(user).namespace() : "";
+            return names.apply(kind.decode(user)).stream()
+                    .map(used -> ObjectKey.of(namespace, used).toString())
+                    .toList();
+        });
+        return index(users)
+                .watches(
+                        other.raw(),
+                        (used, caches) -> caches
+                                .byIndex(users, ObjectKey.of(used).toString())
+                                .stream()
+                                .map(ObjectKey::of)
+                                .toList());
+    }
+
+    /**
+     * Asks something outside the cluster for keys when the controller starts and then after each period, and wakes
+     * them. With {@link #whenGone}, that sweeps up what has outlived its object. Keys in a namespace that the cache
+     * does not cover are passed over, since their objects would read as gone.
+     *
+     * @param keys called only while the controller runs. It may block, and what it throws is logged
+     */
+    @Experimental
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> polls(Duration period, Callable<? extends Collection<ObjectKey>> keys) {
+        checkArgument(period.toMillis() > 0, "the period of a poll must be positive, not %s", period);
+        polls.add(new Definition.Poll(period, keys));
+        return this;
     }
 
     /** Declares a kind that is read from its cache, and whose changes wake nothing. */
@@ -123,7 +180,7 @@ public final class ControllerBuilder<T> {
 
     /**
      * Lets an update of this kind wake keys only if it changes what {@code relevant} takes from the object. Additions,
-     * deletions and resyncs always do.
+     * deletions and resyncs always do. Values are compared with {@code equals}, and arrays by their contents.
      */
     @CanIgnoreReturnValue
     public <R> ControllerBuilder<T> wakesOnlyFor(Kind<R> changed, Function<R, ?> relevant) {
@@ -131,7 +188,7 @@ public final class ControllerBuilder<T> {
         filters.put(
                 changed.resource(),
                 (before, after) ->
-                        !Objects.equals(relevant.apply(changed.decode(before)), relevant.apply(changed.decode(after))));
+                        !Contents.same(relevant.apply(changed.decode(before)), relevant.apply(changed.decode(after))));
         return reads(changed);
     }
 
@@ -171,11 +228,6 @@ public final class ControllerBuilder<T> {
     /** Sets what is called for each object that is not being deleted, and adds the controller to its manager. */
     @CanIgnoreReturnValue
     public Controller reconcile(Reconciler<T> reconciler) {
-        // Only now is the name final, which keeps this controller's indexes apart from another's.
-        adopted.forEach((child, selectorOf) -> {
-            Adoption<T> adoption = new Adoption<>(name + " adopts " + child, kind, selectorOf);
-            index(adoption.owners()).watches(child, adoption::ownersFor);
-        });
         return register.apply(new Definition<>(
                 name,
                 kind,
@@ -185,6 +237,7 @@ public final class ControllerBuilder<T> {
                 Set.copyOf(optional),
                 List.copyOf(indexes),
                 List.copyOf(triggers),
+                List.copyOf(polls),
                 Map.copyOf(filters),
                 new Definition.Handlers<>(reconciler, finalizer, deleting, gone)));
     }

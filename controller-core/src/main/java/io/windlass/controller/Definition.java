@@ -5,10 +5,12 @@ import io.windlass.json.JsonObject;
 import io.windlass.resource.Kind;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.ResourceType;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ record Definition<T>(
         Set<ResourceType> optional,
         List<Index<?>> indexes,
         List<Trigger<?>> triggers,
+        List<Poll> polls,
         Map<ResourceType, BiPredicate<JsonObject, JsonObject>> filters,
         Handlers<T> handlers) {
 
@@ -42,6 +45,7 @@ record Definition<T>(
                 optional,
                 indexes,
                 triggers,
+                polls,
                 filters,
                 new Handlers<>(handler, "", null, null));
     }
@@ -52,6 +56,9 @@ record Definition<T>(
             String finalizer,
             @Nullable Reconciler<T> deleting,
             @Nullable Reconciler<ObjectKey> gone) {}
+
+    /** Asks for keys outside the cluster. */
+    record Poll(Duration period, Callable<? extends Collection<ObjectKey>> keys) {}
 
     /** Maps changes of one kind to keys. */
     record Trigger<R>(Kind<R> kind, Mapper<R> mapper) {

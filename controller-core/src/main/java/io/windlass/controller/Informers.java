@@ -83,7 +83,7 @@ final class Informers {
         Informer informer = byType.get(type);
         return informer != null
                         && informer.state() == CacheHealth.State.SYNCED
-                        && informer.options().selection().covers(key)
+                        && informer.options().covers(key)
                 ? informer
                 : null;
     }

@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.windlass.cache.CacheOptions;
 import io.windlass.cache.Informer;
 import io.windlass.client.Client;
+import io.windlass.client.Fence;
 import io.windlass.client.Transport;
 import io.windlass.connect.Connection;
 import io.windlass.connect.ConnectionException;
@@ -59,6 +60,7 @@ public final class Manager implements AutoCloseable {
     private final List<Controller> controllers = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+    private final AtomicInteger indexesNamed = new AtomicInteger();
     private final AtomicBoolean stopping = new AtomicBoolean();
     private volatile @Nullable Supervisor supervisor;
 
@@ -97,7 +99,8 @@ public final class Manager implements AutoCloseable {
 
     /** Begins to declare a controller for the objects of this kind. */
     public <T> ControllerBuilder<T> controller(Kind<T> kind) {
-        return new ControllerBuilder<>(kind, settings.workers(), this::register);
+        return new ControllerBuilder<>(
+                kind, settings.workers(), this::register, name -> name + " " + indexesNamed.incrementAndGet());
     }
 
     /**
@@ -128,9 +131,12 @@ public final class Manager implements AutoCloseable {
         return new Caches(services.informers().byType());
     }
 
-    /** Returns a client for use outside reconciles. Its writes are not fenced, and show in the caches only by watch. */
+    /**
+     * Returns a client for use outside reconciles. Its writes are not fenced, and show in the caches only by watch. It
+     * lasts as long as the manager, and closing it does nothing.
+     */
     public Client client() {
-        return Client.over(services.transport());
+        return Client.over(services.transport()).fencedBy(Fence.OPEN);
     }
 
     /** Returns the manager's clock and threads. */

@@ -20,7 +20,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Sets up a {@link Manager}. Every setting has a safe default. */
+/** Sets up a {@link Manager}. Every setting has a safe default. Not thread-safe. */
 public final class ManagerBuilder {
     private final Function<MeterRegistry, Transport> transport;
     private final boolean ownsTransport;
@@ -84,6 +84,7 @@ public final class ManagerBuilder {
     /** Sets how long a cache's first list or watch may be refused before the manager fails. The default is 30 s. */
     @CanIgnoreReturnValue
     public ManagerBuilder startTimeout(Duration timeout) {
+        checkArgument(!timeout.isNegative(), "the start timeout must not be negative, as %s is", timeout);
         this.startTimeout = timeout;
         return this;
     }
@@ -91,6 +92,7 @@ public final class ManagerBuilder {
     /** Sets how long a stop waits for reconciles under way. The default is 20 s, within a pod's usual grace period. */
     @CanIgnoreReturnValue
     public ManagerBuilder drainTimeout(Duration timeout) {
+        checkArgument(!timeout.isNegative(), "the drain timeout must not be negative, as %s is", timeout);
         this.drainTimeout = timeout;
         return this;
     }

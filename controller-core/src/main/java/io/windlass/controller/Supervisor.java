@@ -4,6 +4,7 @@ import io.windlass.cache.Informer;
 import io.windlass.client.Fence;
 import io.windlass.health.CacheHealth;
 import io.windlass.internal.Safeguard;
+import io.windlass.time.Durations;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -35,6 +36,7 @@ final class Supervisor implements Leadership.Listener {
     private volatile @Nullable Fence term;
     private int terms;
     private boolean stopping;
+    private boolean awaitsRights;
 
     Supervisor(
             Services services,
@@ -51,8 +53,7 @@ final class Supervisor implements Leadership.Listener {
 
     void startCaches() {
         for (Informer informer : informers()) {
-            informer.onStateChange(() -> cacheChanged(informer));
-            informer.start();
+            informer.startSupervised(() -> cacheChanged(informer));
         }
     }
 
@@ -136,19 +137,36 @@ final class Supervisor implements Leadership.Listener {
                 .ifPresent(error -> fail.accept(new ManagerException(
                         readersOf(informer) + " cannot go on: the cache of " + informer.kind() + " died of " + error,
                         error)));
-        CacheHealth.State state = informer.state();
-        if (state == CacheHealth.State.REFUSED) {
-            services.scheduler().schedule(startTimeout, () -> {
-                if (informer.state() == CacheHealth.State.REFUSED) {
-                    fail.accept(new ManagerException(
-                            readersOf(informer) + " cannot start: "
-                                    + informer.health().problem(),
-                            null));
-                }
-            });
+        if (isRefused(informer)) {
+            awaitRight(informer);
         }
         controllers.forEach(Controller::noticeOptionalKinds);
         update();
+    }
+
+    /** Somebody may be granting it just now. An account with no rights is refused every kind, and that is one fault. */
+    private void awaitRight(Informer refused) {
+        if (!awaitsRights) {
+            awaitsRights = true;
+            LOG.info("Waiting up to {} for the right to read {}", Durations.format(startTimeout), refused.kind());
+        }
+        services.scheduler().schedule(startTimeout, () -> {
+            if (isRefused(refused)) {
+                String others = informers().stream()
+                        .filter(other -> isRefused(other) && !other.equals(refused))
+                        .map(other -> other.kind().toString())
+                        .collect(Collectors.joining(", "));
+                fail.accept(new ManagerException(
+                        readersOf(refused) + " cannot start: "
+                                + refused.health().problem()
+                                + (others.isEmpty() ? "" : " (also refused: " + others + ")"),
+                        null));
+            }
+        });
+    }
+
+    private static boolean isRefused(Informer informer) {
+        return informer.state() == CacheHealth.State.REFUSED;
     }
 
     private void update() {

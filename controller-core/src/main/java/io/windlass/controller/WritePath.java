@@ -33,16 +33,22 @@ final class WritePath extends FencedTransport {
     private final Services services;
     private final Expectations<ObjectKey> expectations;
     private final ObjectKey key;
+    private final Fence term;
 
     WritePath(Services services, Expectations<ObjectKey> expectations, ObjectKey key, Fence term) {
         super(services.transport(), term);
         this.services = services;
         this.expectations = expectations;
         this.key = key;
+        this.term = term;
     }
 
     ObjectKey key() {
         return key;
+    }
+
+    Fence term() {
+        return term;
     }
 
     static Child child(ResourceType type, ObjectKey key) {

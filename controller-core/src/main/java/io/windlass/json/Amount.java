@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Kubernetes quantity, such as {@code 250m} or {@code 1Gi}, that is exact and prints in canonical form.
+ * A Kubernetes quantity, such as {@code 250m} or {@code 1Gi}, that is exact and prints in canonical form. Immutable.
  *
  * <p>client-java's {@code Quantity} misreads {@code 1Ei}, hashes equal values apart and prints forms that Go would
  * rewrite. Amounts are equal when their values are, whatever their notation.

@@ -70,7 +70,9 @@ public sealed interface Json permits JsonObject, JsonArray, Json.Text, Json.Nume
         }
     }
 
-    /** One of the three keywords. A class and not an enum, because an enum's hash differs from run to run. */
+    /**
+     * One of the three keywords. A class and not an enum, because an enum's hash differs from run to run. Immutable.
+     */
     final class Literal implements Json {
         /** JSON's {@code true}. */
         public static final Literal TRUE = new Literal("true");

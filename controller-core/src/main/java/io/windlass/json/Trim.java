@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which fields of an object are kept as it is decoded. A path is dotted keys, and passes through lists:
- * {@code spec.containers.env} names the {@code env} of every container.
+ * {@code spec.containers.env} names the {@code env} of every container. Immutable.
  *
  * <p>Trimming never costs a field in the cluster: an update that touches a trimmed part reads the whole object first.
  */

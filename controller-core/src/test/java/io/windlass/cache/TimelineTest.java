@@ -18,7 +18,7 @@ class TimelineTest {
 
     private final Store store = new Store();
     private final List<Change> changes = new ArrayList<>();
-    private final Timeline timeline = new Timeline(store, changes::add);
+    private final Timeline timeline = new Timeline(store, "", changes::add);
 
     private static JsonObject object(String name, String uid, long version) {
         return JsonObject.EMPTY.with(
@@ -80,7 +80,7 @@ class TimelineTest {
         final int seed;
         final Random random;
         final Store store = new Store();
-        final Timeline timeline = new Timeline(store, change -> {});
+        final Timeline timeline = new Timeline(store, "", change -> {});
         final Map<String, JsonObject> server = new TreeMap<>();
         final List<WatchEvent> log = new ArrayList<>();
         final Map<String, Long> ourLastWrite = new TreeMap<>();

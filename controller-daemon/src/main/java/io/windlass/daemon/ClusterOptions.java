@@ -12,7 +12,10 @@ import java.nio.file.Path;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Option;
 
-/** The options that find a cluster. Every daemon has them; a command that needs them adds them as a picocli mixin. */
+/**
+ * The options that find a cluster. Every daemon has them; a command that needs them adds them as a picocli mixin. Once
+ * they are parsed, it is safe for any thread.
+ */
 public final class ClusterOptions implements Validated {
     private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
 
@@ -40,6 +43,9 @@ public final class ClusterOptions implements Validated {
             paramLabel = "NAME",
             description = "The namespace that the daemon is installed in. Default: the pod's, else ${DEFAULT-VALUE}.")
     private String ownNamespace = "default";
+
+    /** Creates the options with their defaults, for picocli to fill in. */
+    public ClusterOptions() {}
 
     /**
      * Returns the cluster that the options describe.

@@ -3,6 +3,7 @@ package io.windlass.daemon;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.windlass.cache.CacheOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -29,8 +30,12 @@ final class ControllerOptions implements Validated {
             description = "The controllers to run: * for all, NAME to add one, -NAME to leave one out. Default: *.")
     List<String> selection = new ArrayList<>();
 
-    @Option(names = "--namespace", paramLabel = "NAME", description = "Watch only this namespace. Default: all.")
-    String namespace = "";
+    @Option(
+            names = "--namespace",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Watch only these namespaces. Default: all.")
+    private List<String> namespaces = new ArrayList<>();
 
     @Option(
             names = "--workers",
@@ -110,6 +115,17 @@ final class ControllerOptions implements Validated {
                 .toList();
     }
 
+    CacheOptions shape(CacheOptions cache) {
+        return (watched().isEmpty() ? cache : cache.inNamespaces(watched())).resyncEvery(resyncPeriod);
+    }
+
+    /** As in Go's controllers, {@code --namespace=} means all. */
+    private List<String> watched() {
+        return namespaces.equals(List.of(""))
+                ? List.of()
+                : namespaces.stream().map(String::strip).toList();
+    }
+
     private int workersOf(Registration controller) {
         Integer own = requireNonNull(threads.get(controller.name())).getValue();
         return own != null ? own : requireNonNullElse(workers, controller.workers());
@@ -118,9 +134,7 @@ final class ControllerOptions implements Validated {
     @Override
     public void validate(Mistakes mistakes) {
         validateSelection(mistakes);
-        if (!namespace.isEmpty()) {
-            ClusterOptions.requireNamespace(mistakes, "--namespace", namespace);
-        }
+        watched().forEach(name -> ClusterOptions.requireNamespace(mistakes, "--namespace", name));
         requireWorkers(mistakes, "--workers", workers);
         threads.values().forEach(option -> requireWorkers(mistakes, option.longestName(), option.getValue()));
         mistakes.require(rate > 0 && Double.isFinite(rate), "--client-qps", "must be more than 0");

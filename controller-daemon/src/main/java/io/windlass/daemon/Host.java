@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** What a daemon gives its controllers while they are being declared. */
+/**
+ * What a daemon gives its controllers while they are being declared. Add to it only then; what it returns may be kept,
+ * and read from any thread.
+ */
 public final class Host {
     private final Manager manager;
     private final Connection connection;

@@ -114,7 +114,7 @@ final class Lifecycle implements AutoCloseable {
         ManagerBuilder builder = Manager.builder(connection)
                 .meters(meters)
                 .scheduler(scheduler)
-                .caches(cache -> cache.inNamespace(chosen.namespace).resyncEvery(chosen.resyncPeriod))
+                .caches(chosen::shape)
                 .startTimeout(chosen.startTimeout)
                 .drainTimeout(chosen.drainTimeout);
         Optional.ofNullable(chosen.workers).ifPresent(builder::workers);

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Collects what is wrong with the settings, so that all of it is reported at once. */
+/** Collects what is wrong with the settings, so that all of it is reported at once. Not thread-safe. */
 public final class Mistakes {
     private final List<String> lines = new ArrayList<>();
     private final Map<String, String> sourceByFlag = new HashMap<>();

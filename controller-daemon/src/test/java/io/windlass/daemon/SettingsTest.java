@@ -2,8 +2,10 @@ package io.windlass.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.windlass.cache.CacheOptions;
 import io.windlass.election.LockKind;
 import io.windlass.election.Timing;
+import io.windlass.resource.ObjectKey;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -58,6 +60,17 @@ class SettingsTest {
         return commands.controllers.chosen().stream()
                 .map(one -> one.name() + "=" + one.workers())
                 .collect(Collectors.joining(" "));
+    }
+
+    @Test
+    void severalNamespacesCanBeWatchedAndAnEmptyOneMeansAll() {
+        List<ObjectKey> keys = List.of(ObjectKey.of("a", "x"), ObjectKey.of("b", "x"), ObjectKey.of("c", "x"));
+
+        CacheOptions two = read("--namespace=a, c").controllers.shape(CacheOptions.STANDARD);
+        CacheOptions all = read("--namespace=").controllers.shape(CacheOptions.STANDARD);
+
+        assertThat(keys).filteredOn(two::covers).containsExactly(keys.get(0), keys.get(2));
+        assertThat(keys).allMatch(all::covers);
     }
 
     @Test

@@ -126,6 +126,23 @@ class AWriteChangesOnlyWhatWasMeantTest extends OnAFakeCluster {
     }
 
     @Test
+    void aSecretsStringDataIsAppliedAsTheServerStoresIt() {
+        cluster.put(Widget.KIND, Widget.named("a", 1));
+
+        start((widget, context) -> {
+            context.apply(
+                    Kinds.SECRET,
+                    new V1Secret().metadata(new V1ObjectMeta().name("s")).stringData(Map.of("k", "é")));
+            return Result.done();
+        });
+
+        assertThat(cluster.get(Kinds.SECRET.raw(), A.sibling("s")))
+                .matches(secret -> !secret.has("stringData"))
+                .extracting(secret -> secret.object("data").string("k"))
+                .isEqualTo("w6k=");
+    }
+
+    @Test
     void anUpdateOrDeletionFromAStaleCacheIsRefused() {
         V1ObjectMeta name = new V1ObjectMeta().namespace("default").name("c");
         cluster.put(Kinds.CONFIG_MAP, new V1ConfigMap().metadata(name));

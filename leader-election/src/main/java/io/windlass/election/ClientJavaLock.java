@@ -20,6 +20,7 @@ import org.slf4j.LoggerFactory;
 /**
  * A {@link Lock} for client-java's {@code LeaderElector}. Unlike that library's own, it reads a Lease with an empty
  * spec, keeps the fields that it does not know, and shows a released lock as free. The elector's timing stays its own.
+ * For one elector, which may call it from any thread.
  */
 public final class ClientJavaLock implements io.kubernetes.client.extended.leaderelection.Lock {
     private static final Logger LOG = LoggerFactory.getLogger(ClientJavaLock.class);

@@ -17,7 +17,10 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Sets up an {@link Elector}. Callbacks run one at a time, in order, and never hold up a renewal. */
+/**
+ * Sets up an {@link Elector}. Callbacks run one at a time, in order, and never hold up a renewal. The builder is not
+ * thread-safe.
+ */
 public final class ElectorBuilder {
     private final Function<Timing, Transport> transport;
     private final boolean ownsTransport;

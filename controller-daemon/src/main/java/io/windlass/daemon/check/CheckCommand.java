@@ -15,7 +15,7 @@ import picocli.CommandLine.Spec;
 
 /**
  * Reads a cluster, changes nothing, and lists what stands in the way of switching to a daemon. It exits with 0 only
- * if it read everything and found nothing.
+ * if it read everything and found nothing. Not thread-safe.
  *
  * <pre>{@code
  * daemon.command(new CheckCommand(survey -> survey.inspect(Website.KIND, Support::findings)));

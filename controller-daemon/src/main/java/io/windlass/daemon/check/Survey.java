@@ -15,7 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 
-/** One reading of a cluster by the {@code check} command. */
+/** One reading of a cluster by the {@code check} command. Not thread-safe. */
 public final class Survey {
     private final Client client;
     private final String namespace;

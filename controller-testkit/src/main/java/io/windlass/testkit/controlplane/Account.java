@@ -3,6 +3,7 @@ package io.windlass.testkit.controlplane;
 import io.kubernetes.client.openapi.ApiClient;
 import io.windlass.connect.Connection;
 import io.windlass.json.Json;
+import io.windlass.stability.Experimental;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -69,6 +70,7 @@ public final class Account {
     }
 
     /** Returns a plain HTTP client that speaks as this account, for paths such as {@code /metrics}. */
+    @Experimental
     public OkHttpClient.Builder http() {
         try (InputStream pem = Files.newInputStream(authority)) {
             return new ApiClient()

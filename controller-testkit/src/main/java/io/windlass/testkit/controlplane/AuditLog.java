@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.Predicate;
 
-/** What the API server was asked to write, and what it refused. A view: each call reads up to the present. */
+/**
+ * What the API server was asked to write, and what it refused. A view: each call reads up to the present. Immutable.
+ */
 public final class AuditLog {
     private static final String MARKER = "windlass-audit-marker";
 
@@ -71,6 +73,11 @@ public final class AuditLog {
     /** Returns a view of the requests that match. */
     public AuditLog where(Predicate<AuditEntry> test) {
         return new AuditLog(file, admin, start, filter.and(test));
+    }
+
+    /** Returns every request but the administrator's reads, in the order in which they ended. An open watch has not. */
+    public List<AuditEntry> requests() {
+        return entries(entry -> true);
     }
 
     /** Returns every write request, successful or not, in the order in which they ended. */

@@ -228,7 +228,7 @@ public final class ControlPlane implements AutoCloseable {
         }
     }
 
-    /** The ways in which a control plane can differ. */
+    /** The ways in which a control plane can differ. Not thread-safe. */
     public static final class Builder {
         private final List<String> apiServerFlags = new ArrayList<>();
         private Consumer<String> progress = line -> System.err.println("control plane: " + line);

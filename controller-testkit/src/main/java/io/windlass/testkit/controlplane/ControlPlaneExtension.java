@@ -6,6 +6,11 @@ import io.windlass.connect.Connection;
 import io.windlass.json.JsonObject;
 import io.windlass.json.Yaml;
 import io.windlass.resource.ObjectKey;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +19,7 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * Gives JUnit tests a {@link ControlPlane}, and each test a fresh namespace.
+ * Gives JUnit tests a {@link ControlPlane}, and each test a fresh namespace. Safe for any thread.
  *
  * <pre>{@code
  * @RegisterExtension
@@ -108,6 +113,16 @@ public final class ControlPlaneExtension implements BeforeAllCallback, BeforeEac
     @CanIgnoreReturnValue
     public List<JsonObject> apply(String manifests) {
         return plane().apply(namespace(), Yaml.objects(manifests));
+    }
+
+    /** Does what {@link #apply(String)} does with a file. */
+    @CanIgnoreReturnValue
+    public List<JsonObject> apply(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return plane().apply(namespace(), Yaml.objects(in));
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot read " + file + ": " + e, e);
+        }
     }
 
     @Override

@@ -36,8 +36,7 @@ final class CacheChecks {
             } else if (cached != null) {
                 isBehind = version(cached) < version(after.get());
             } else {
-                isBehind = cache.options().selection().matches(after.get())
-                        && after.equals(world.cluster.find(cache.kind(), key));
+                isBehind = cache.options().matches(after.get()) && after.equals(world.cluster.find(cache.kind(), key));
             }
             if (isBehind && cache.state() == CacheHealth.State.SYNCED) {
                 world.fail(new Breach(
@@ -65,8 +64,8 @@ final class CacheChecks {
                 continue;
             }
             List<String> cached = versions(cache.store().list().stream());
-            List<String> stored = versions(world.cluster.list(cache.kind()).stream()
-                    .filter(cache.options().selection()::matches));
+            List<String> stored =
+                    versions(world.cluster.list(cache.kind()).stream().filter(cache.options()::matches));
             if (!cached.equals(stored)) {
                 return Optional.of(new Breach(
                         Check.CACHES_ARE_TRUE,

@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  * call, and returns when they have had their time.
  */
 final class FaultyLink extends Link {
-    private static final int MOST_BLOCKED_REQUESTS = 3;
-
     /** The lock is written all the time, and would otherwise draw most of the faults. */
     private static final double LOCK_WEIGHT = 0.1;
 
@@ -135,11 +133,7 @@ final class FaultyLink extends Link {
                 world.timeline.fault(() -> "the reply to " + Timeline.name(request) + " is lost");
                 throw new UnknownOutcomeException(request, "the connection was reset", null);
             }
-            case CRASH -> {
-                world.timeline.fault(() -> host.name() + " crashes");
-                replica.end(strike.length());
-                throw new Host.Killed();
-            }
+            case CRASH -> throw replica.crash(strike.length());
             case LEADER_CHANGE -> {
                 world.timeline.fault(() -> host.name() + " is told to stop");
                 replica.stop(strike.length());
@@ -149,7 +143,7 @@ final class FaultyLink extends Link {
     }
 
     private Plan.@Nullable Strike strike(Request request, String moment, List<Fault> possible) {
-        if (world.blockedRequests < MOST_BLOCKED_REQUESTS) {
+        if (world.blockedRequests < World.MOST_BLOCKED_REQUESTS) {
             possible.add(Fault.SLOW_REQUEST);
         }
         // Whoever is blocked further down the stack would be frozen too.
@@ -163,19 +157,7 @@ final class FaultyLink extends Link {
     }
 
     private void block(Request request, Plan.Strike strike, String when) {
-        boolean freezes = strike.fault() == Fault.FROZEN_LEADER;
-        world.timeline.fault(() -> host.name() + (freezes ? " is frozen for " : " has one thread held up for ")
-                + Durations.format(strike.length()) + " " + when + " " + Timeline.name(request));
-        world.blockedRequests++;
-        try {
-            if (freezes) {
-                host.freeze(strike.length());
-            } else {
-                world.pass(strike.length());
-            }
-        } finally {
-            world.blockedRequests--;
-        }
+        host.holdUp(strike, () -> when + " " + Timeline.name(request));
         checkAlive(request);
     }
 

@@ -1,12 +1,14 @@
 package io.windlass.testkit.simulation;
 
 import io.windlass.time.Cancellable;
+import io.windlass.time.Durations;
 import io.windlass.time.Scheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 
 /** The scheduler of one simulated process, which can be frozen or killed. */
 final class Host implements Scheduler {
@@ -41,8 +43,25 @@ final class Host implements Scheduler {
         return dead || world.isOver();
     }
 
+    /** Lets the strike's time pass inside a call: for one thread if it is slow, and for all if it is a freeze. */
+    void holdUp(Plan.Strike strike, Supplier<String> when) {
+        boolean freezes = strike.fault() == Fault.FROZEN_LEADER;
+        world.timeline.fault(() -> name + (freezes ? " is frozen for " : " has one thread held up for ")
+                + Durations.format(strike.length()) + " " + when.get());
+        world.blockedRequests++;
+        try {
+            if (freezes) {
+                freeze(strike.length());
+            } else {
+                world.pass(strike.length());
+            }
+        } finally {
+            world.blockedRequests--;
+        }
+    }
+
     /** Runs everything but this process for a while, and returns to the task that called. */
-    void freeze(Duration length) {
+    private void freeze(Duration length) {
         frozen = true;
         world.pass(length);
         frozen = false;
@@ -101,6 +120,7 @@ final class Host implements Scheduler {
             }
             List<Runnable> outer = afterThisTask;
             afterThisTask = new ArrayList<>();
+            world.running = Host.this;
             try {
                 action.run();
                 if (!isDead()) {
@@ -112,6 +132,7 @@ final class Host implements Scheduler {
                 }
             } finally {
                 afterThisTask = outer;
+                world.running = null;
             }
         }
 

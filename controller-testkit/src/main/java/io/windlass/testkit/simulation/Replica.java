@@ -68,6 +68,13 @@ final class Replica {
         host.execute(manager::stop);
     }
 
+    /** Returns what the caller must throw, to unwind the task that the crash hits. */
+    Host.Killed crash(Duration down) {
+        world.timeline.fault(() -> host.name() + " crashes");
+        end(down);
+        return new Host.Killed();
+    }
+
     /** Ends the process at once. As a pod's container would be, it is started again. */
     void end(Duration down) {
         if (!host.isDead()) {

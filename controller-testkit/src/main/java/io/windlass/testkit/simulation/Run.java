@@ -44,7 +44,7 @@ final class Run {
     Run(Rules rules, Plan plan, Baselines baselines) {
         this.world = new World(rules, plan);
         this.baselines = baselines;
-        this.scenario = new Scenario(world.cluster, plan.seed());
+        this.scenario = new Scenario(world.cluster, plan.seed(), this::callOutside);
     }
 
     Report play() {
@@ -120,8 +120,29 @@ final class Run {
         return true;
     }
 
-    private void checkInvariants(Write write) {
+    private void callOutside(String description, Runnable effect) {
+        Runnable checked = () -> {
+            effect.run();
+            checkAlways();
+        };
+        Host caller = world.running;
+        if (caller == null || !World.isReplica(caller.name())) {
+            checked.run();
+            return;
+        }
+        Replica replica = replicas.values().stream()
+                .filter(living -> living.host().equals(caller))
+                .findFirst()
+                .orElseThrow(Host.Killed::new);
+        new OutsideCall(world, replica, description, checked).make();
+    }
+
+    private void checkAlways() {
         scenario.always.forEach(invariant -> Breach.of(invariant).ifPresent(world::fail));
+    }
+
+    private void checkInvariants(Write write) {
+        checkAlways();
         if (World.isReplica(write.writer())) {
             scenario.ofWrites.forEach(rule -> Breach.of(rule.apply(write)).ifPresent(world::fail));
         }

@@ -8,9 +8,11 @@ import io.windlass.controller.Manager;
 import io.windlass.controller.ManagerBuilder;
 import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.testkit.fake.Write;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -19,6 +21,7 @@ import java.util.function.Predicate;
 /**
  * What one run consists of: controllers, what people and other components do, and what must hold. It is described anew
  * for every run, so local variables make fresh state, such as a stand-in for a service outside the cluster.
+ * Not thread-safe.
  *
  * <p>What the description puts into {@link #cluster} directly is there from the start. Steps come in order, three
  * simulated seconds apart or sooner, whether or not the controllers have caught up.
@@ -36,10 +39,12 @@ public final class Scenario {
 
     private final FakeCluster cluster;
     private final SplittableRandom random;
+    private final BiConsumer<String, Runnable> outside;
 
     record Invariant(String rule, BooleanSupplier holds) {}
 
-    Scenario(FakeCluster cluster, long seed) {
+    Scenario(FakeCluster cluster, long seed, BiConsumer<String, Runnable> outside) {
+        this.outside = outside;
         this.cluster = cluster;
         this.random = new SplittableRandom(~seed);
     }
@@ -60,6 +65,17 @@ public final class Scenario {
         int choice = random.nextInt(options.size());
         choices.add(choice);
         return options.get(choice);
+    }
+
+    /**
+     * Changes something outside the cluster. A stand-in for that service calls this, so that faults strike as they do a
+     * write: the call may be slow, fail, lose its reply, take effect late, or be the leader's last. It shows on the
+     * timeline, and the {@link #always} rules are checked after it. A step's call only takes effect.
+     *
+     * @throws UncheckedIOException if a fault strikes, whether or not the effect has taken place or will
+     */
+    public void callOutside(String description, Runnable effect) {
+        outside.accept(description, effect);
     }
 
     /** Adds controllers under test. {@code declare} is called whenever a replica starts, and must make new state. */

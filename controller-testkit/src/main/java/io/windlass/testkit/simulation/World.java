@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class World {
     static final ObjectKey LOCK = ObjectKey.of("kube-system", "windlass-simulation");
     static final String REPLICA = "replica-";
+    static final int MOST_BLOCKED_REQUESTS = 3;
 
     /** Far more than a small scenario needs, and few enough that a hot loop fails fast. */
     private static final int MOST_WRITES_AFTER_FAULTS = 1_500;
@@ -31,6 +32,10 @@ final class World {
 
     /** How many requests are waiting, further down the stack, while other tasks run. */
     int blockedRequests;
+
+    /** The process whose task is on top of the stack; null in a step. */
+    @Nullable
+    Host running;
 
     private long busyUntil;
     private int writesSinceFault;
@@ -93,7 +98,10 @@ final class World {
 
     /** Runs tasks for this long, or until the run is over. */
     void pass(Duration length) {
+        Host waiting = running;
+        running = null;
         clock.advanceUntil(length, this::isOver);
+        running = waiting;
     }
 
     boolean checks(Check check) {

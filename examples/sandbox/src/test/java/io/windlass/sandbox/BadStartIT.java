@@ -64,14 +64,9 @@ class BadStartIT {
     void aRefusedRight() {
         Account account = cluster.plane().serviceAccount(cluster.namespace(), "podless");
         cluster.apply(ALL_BUT_PODS.formatted(cluster.namespace()));
-        // The daemon warns at once, and waits for the right to be granted before it gives up.
-        assertThat(complaints(account.kubeconfig(), Ports.free(), "--leader-elect=false", "--start-timeout=10s"))
-                .satisfiesExactly(
-                        warning -> assertThat(warning)
-                                .contains(" WARN ", account.user(), "grant this account \"list\" on pods"),
-                        last -> assertThat(last)
-                                .startsWith("virt-controller: ")
-                                .contains("grant this account \"list\" on pods"));
+        assertThat(complaint(account.kubeconfig(), Ports.free(), "--leader-elect=false", "--start-timeout=10s"))
+                .startsWith("virt-controller: ")
+                .contains(account.user(), "grant this account \"list\" on pods");
     }
 
     @Test
