@@ -1,0 +1,87 @@
+package io.windlass.sandbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.windlass.sandbox.Declarations.Declaration;
+import io.windlass.sandbox.Declarations.Stability;
+import io.windlass.sandbox.Declarations.Trait;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Predicate;
+import javax.lang.model.element.ElementKind;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** The rules for the library's public declarations. This module is built last, so it sees them all. */
+class PublicApiTest {
+    private static final Path ROOT = Path.of("../..");
+    private static final List<String> MODULES = List.of(
+            "expectations",
+            "controller-core",
+            "leader-election",
+            "controller-daemon",
+            "controller-testkit",
+            "kubevirt-api");
+
+    private static List<Declaration> all;
+
+    @BeforeAll
+    static void readTheSources() throws IOException {
+        all = Declarations.in(MODULES.stream()
+                .map(module -> ROOT.resolve(module + "/src/main/java"))
+                .toList());
+    }
+
+    private static List<Declaration> those(Predicate<Declaration> which) {
+        List<Declaration> chosen = all.stream().filter(which).toList();
+        assertThat(chosen).isNotEmpty();
+        return chosen;
+    }
+
+    private static boolean isOffered(Declaration declaration) {
+        return declaration.marked() != Stability.INTERNAL;
+    }
+
+    private static boolean isOfferedClass(Declaration declaration) {
+        return isOffered(declaration) && declaration.kind() == ElementKind.CLASS;
+    }
+
+    @Test
+    void everyPublicTypeHasJavadocAndSaysWhatMayBeNull() {
+        assertThat(those(Declaration::isType))
+                .allMatch(type -> !type.javadoc().isEmpty(), "has Javadoc")
+                .allMatch(type -> type.traits().contains(Trait.NULL_MARKED), "is in a @NullMarked package");
+    }
+
+    @Test
+    void everyStableMethodAndConstructorHasJavadoc() {
+        assertThat(those(member -> member.isStable()
+                        && (member.kind() == ElementKind.METHOD || member.kind() == ElementKind.CONSTRUCTOR)
+                        && !member.traits().contains(Trait.OVERRIDES)))
+                .allMatch(member -> !member.javadoc().isEmpty(), "has Javadoc");
+    }
+
+    @Test
+    void everyClassSaysWhichThreadsMayUseIt() {
+        assertThat(those(type -> isOfferedClass(type)
+                        && type.traits().contains(Trait.HAS_INSTANCE_METHODS)
+                        && !type.traits().contains(Trait.THROWABLE)))
+                .allMatch(
+                        type -> type.javadoc().matches("(?i).*(immutable|any thread|one thread|not thread-safe).*"),
+                        "says \"immutable\", \"any thread\", \"one thread\" or \"not thread-safe\"");
+    }
+
+    @Test
+    void noClassCanBeExtendedOrIsNamedForNothing() {
+        assertThat(those(PublicApiTest::isOfferedClass))
+                .allMatch(type -> type.signature().matches(".*\\b(final|sealed) class .*"), "is final or sealed")
+                .allMatch(type -> !type.type().matches(".*(Impl|Utils?|\\.Default[A-Z]\\w*)"), "is named for its job");
+    }
+
+    @Test
+    void nothingThatIsOfferedNeedsAnInternalType() {
+        assertThat(those(PublicApiTest::isOffered))
+                .allMatch(declaration -> declaration.mentioned() != Stability.INTERNAL, "names no @Internal type");
+    }
+}
