@@ -95,7 +95,11 @@ public final class ControllerBuilder<T> {
         });
     }
 
-    /** Does what {@link #owns} does, and wakes each owner whose selector matches an orphan. See {@link Context#claim}. */
+    /**
+     * Does what {@link #owns} does, and wakes each owner whose selector matches an orphan. See {@link Context#claim}.
+     *
+     * @param selectorOf depends only on the owner, since owners are indexed by it
+     */
     @CanIgnoreReturnValue
     public ControllerBuilder<T> adopts(Kind<?> child, Function<T, Selector> selectorOf) {
         Adoption<T> adoption = new Adoption<>(uniqueIndexName.apply("adopters of " + child), kind, selectorOf);
