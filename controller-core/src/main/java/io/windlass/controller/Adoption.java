@@ -15,6 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Brings orphans and the owners that select them together by their labels, so that neither scans a namespace. */
+@SuppressWarnings("UnnecessaryLambda") // A store knows an index again by the identity of its function.
 final class Adoption<T> {
     private static final Function<JsonObject, List<String>> OFFERED_AT_HOME =
             object -> offered(object, Metadata.of(object).namespace());
@@ -47,13 +48,13 @@ final class Adoption<T> {
         Metadata orphan = Metadata.of(object);
         return (kind.resource().namespaced() ? OFFERED_AT_HOME : OFFERED_ANYWHERE)
                 .apply(object).stream()
-                .flatMap(value -> caches.byIndex(owners, value).stream())
-                .filter(owner -> selector(owner)
-                        .filter(selector -> selector.matches(orphan))
-                        .isPresent())
-                .map(ObjectKey::of)
-                .sorted()
-                .toList();
+                        .flatMap(value -> caches.byIndex(owners, value).stream())
+                        .filter(owner -> selector(owner)
+                                .filter(selector -> selector.matches(orphan))
+                                .isPresent())
+                        .map(ObjectKey::of)
+                        .sorted()
+                        .toList();
     }
 
     /** Returns the live orphans that the selector matches in a namespace; in all, if it is empty. */

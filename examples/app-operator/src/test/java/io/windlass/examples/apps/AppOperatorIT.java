@@ -86,7 +86,14 @@ class AppOperatorIT {
         // These are for a lost reply or a conflict, a stricter cluster, a repeated event and a standby.
         await().atMost(LIMIT)
                 .untilAsserted(() -> assertThat(unused(rbac, audit))
-                        .isSubsetOf("get apps", "get configmaps", "get services", "get poddisruptionbudgets", "update apps/finalizers", "patch events", "watch leases"));
+                        .isSubsetOf(
+                                "get apps",
+                                "get configmaps",
+                                "get services",
+                                "get poddisruptionbudgets",
+                                "update apps/finalizers",
+                                "patch events",
+                                "watch leases"));
     }
 
     private ChildProcess start(Account account) {
