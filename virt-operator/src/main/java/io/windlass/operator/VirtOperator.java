@@ -31,6 +31,10 @@ public final class VirtOperator {
                 .options("Admission", guard)
                 .flagDefault("--own-namespace", "kubevirt")
                 .flagDefault("--port", "8186")
+                // KubeVirt's Deployment of its operator mounts these, and probes by HTTPS before they exist.
+                .flagDefault("--tls-cert-file", "/etc/virt-operator/certificates/tls.crt")
+                .flagDefault("--tls-key-file", "/etc/virt-operator/certificates/tls.key")
+                .flagDefaultInPod("--tls-self-signed", "true")
                 .flagDefault("--webhook-port", "8444")
                 .command(new ManifestsCommand(environment))
                 .command(new CleanupCommand())

@@ -63,6 +63,18 @@ class ManifestsCommandTest {
     }
 
     @Test
+    void inAPodItServesTheHttpsThatBothItsOwnAndUpstreamsDeploymentProbe() {
+        List<JsonObject> objects = Yaml.objects(Outcome.of(ENVIRONMENT, "manifests").out());
+        JsonObject container = container(objects.get(objects.size() - 1));
+
+        assertThat(List.of("livenessProbe", "readinessProbe"))
+                .extracting(probe -> container.object(probe, "httpGet").string("scheme"))
+                .containsOnly("HTTPS");
+        assertThat(Outcome.of(ENVIRONMENT, "--help").out().replaceAll("\\s+", " "))
+                .containsPattern("--tls-self-signed((?! --tls| --web| --metrics).)*In a pod: true");
+    }
+
+    @Test
     void withAResourceItPrintsTheInventory() throws IOException {
         JsonObject resource = resource("kubevirt", "{infra: {replicas: 3}}");
         Outcome outcome =

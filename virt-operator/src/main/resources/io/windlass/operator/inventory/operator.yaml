@@ -21,8 +21,11 @@ deployment:
     selector: {matchLabels: *app}
     template:
       metadata:
-        # KubeVirt's network policies let only pods with this label reach the API server.
-        labels: {kubevirt.io: virt-operator, np.kubevirt.io/allow-access-cluster-services: "true"}
+        labels:
+          kubevirt.io: virt-operator
+          prometheus.kubevirt.io: "true"
+          # KubeVirt's network policies let only pods with this label reach the API server.
+          np.kubevirt.io/allow-access-cluster-services: "true"
       spec:
         serviceAccountName: kubevirt-operator
         priorityClassName: kubevirt-cluster-critical
@@ -39,8 +42,11 @@ deployment:
             ports:
               - {name: metrics, containerPort: 8443, protocol: TCP}
               - {name: webhooks, containerPort: 8444, protocol: TCP}
-            livenessProbe: {httpGet: {port: 8443, path: /healthz}, initialDelaySeconds: 15, timeoutSeconds: 10}
-            readinessProbe: {httpGet: {port: 8443, path: /readyz}, timeoutSeconds: 10}
+            livenessProbe:
+              httpGet: {scheme: HTTPS, port: 8443, path: /healthz}
+              initialDelaySeconds: 15
+              timeoutSeconds: 10
+            readinessProbe: {httpGet: {scheme: HTTPS, port: 8443, path: /readyz}, timeoutSeconds: 10}
             resources:
               requests: {cpu: 10m, memory: 200Mi}
             securityContext: {readOnlyRootFilesystem: true}
