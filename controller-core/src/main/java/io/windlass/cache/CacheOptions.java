@@ -17,7 +17,7 @@ import java.util.List;
 public final class CacheOptions {
     /** Every object, whole. The server sends a bookmark each minute, so 90 s of silence means trouble. */
     public static final CacheOptions STANDARD =
-            new CacheOptions(List.of(), Selection.ALL, Trim.NOTHING, Duration.ZERO, Duration.ofSeconds(90));
+            new CacheOptions(List.of(), Selection.ALL, Trim.NOTHING, Duration.ZERO, Duration.ofSeconds(90), false);
 
     /** Empty for all. */
     private final List<String> namespaces;
@@ -28,20 +28,22 @@ public final class CacheOptions {
     private final Trim trim;
     private final Duration resync;
     private final Duration silenceLimit;
+    private final boolean absentIfForbidden;
 
     private CacheOptions(
-            List<String> namespaces, Selection selection, Trim trim, Duration resync, Duration silenceLimit) {
+            List<String> namespaces, Selection selection, Trim trim, Duration resync, Duration silenceLimit, boolean absentIfForbidden) {
         this.namespaces = namespaces;
         this.selection = selection;
         this.trim = trim;
         this.resync = resync;
         this.silenceLimit = silenceLimit;
+        this.absentIfForbidden = absentIfForbidden;
     }
 
     /** Returns a copy for one namespace; for all, if it is empty. A cluster-scoped kind is cached whole either way. */
     public CacheOptions inNamespace(String namespace) {
         return new CacheOptions(
-                namespace.isEmpty() ? List.of() : List.of(namespace), selection, trim, resync, silenceLimit);
+                namespace.isEmpty() ? List.of() : List.of(namespace), selection, trim, resync, silenceLimit, absentIfForbidden);
     }
 
     /**
@@ -54,7 +56,7 @@ public final class CacheOptions {
                 !names.isEmpty() && names.stream().noneMatch(String::isEmpty),
                 "a cache needs at least one namespace, each with a name, not %s",
                 names);
-        return new CacheOptions(names.stream().distinct().sorted().toList(), selection, trim, resync, silenceLimit);
+        return new CacheOptions(names.stream().distinct().sorted().toList(), selection, trim, resync, silenceLimit, absentIfForbidden);
     }
 
     /** Returns a copy for the objects with these labels. Any other object reads as absent. */
@@ -74,19 +76,27 @@ public final class CacheOptions {
 
     /** Returns a copy that holds only what {@code kept} keeps. */
     public CacheOptions trimmed(Trim kept) {
-        return new CacheOptions(namespaces, selection, kept, resync, silenceLimit);
+        return new CacheOptions(namespaces, selection, kept, resync, silenceLimit, absentIfForbidden);
     }
 
     /** Returns a copy that announces every object again this often, changed or not. The default, zero, means never. */
     public CacheOptions resyncEvery(Duration period) {
         checkArgument(!period.isNegative(), "the resync period must not be negative");
-        return new CacheOptions(namespaces, selection, trim, period, silenceLimit);
+        return new CacheOptions(namespaces, selection, trim, period, silenceLimit, absentIfForbidden);
     }
 
     /** Returns a copy that takes a watch for dead when it has said nothing for this long: 2 s or more. */
     public CacheOptions withSilenceLimit(Duration limit) {
         checkArgument(limit.toSeconds() >= 2, "the silence limit must be at least 2 s");
-        return new CacheOptions(namespaces, selection, trim, resync, limit);
+        return new CacheOptions(namespaces, selection, trim, resync, limit, absentIfForbidden);
+    }
+
+    /**
+     * Returns a copy that takes the kind for absent while the account may not list it, and asks again every five
+     * minutes. It is for an optional kind whose right is optional too. By default a refused list ends the start.
+     */
+    public CacheOptions absentIfForbidden() {
+        return new CacheOptions(namespaces, selection, trim, resync, silenceLimit, true);
     }
 
     /** Returns whether an object of this key could be held. */
@@ -117,11 +127,15 @@ public final class CacheOptions {
         return resync;
     }
 
+    boolean isAbsentIfForbidden() {
+        return absentIfForbidden;
+    }
+
     Duration silenceLimit() {
         return silenceLimit;
     }
 
     private CacheOptions selecting(Selection other) {
-        return new CacheOptions(namespaces, other, trim, resync, silenceLimit);
+        return new CacheOptions(namespaces, other, trim, resync, silenceLimit, absentIfForbidden);
     }
 }

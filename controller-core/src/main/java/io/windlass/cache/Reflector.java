@@ -31,6 +31,7 @@ import org.slf4j.event.Level;
 final class Reflector {
     private static final Logger LOG = LoggerFactory.getLogger(Informer.class);
     private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(5));
+    private static final Duration WITHOUT_THE_RIGHT = Duration.ofMinutes(5);
     /** A watch that ends sooner than this with nothing said counts as a failure, so that it cannot spin. */
     private static final Duration SHORTEST_HEALTHY_WATCH = Duration.ofSeconds(1);
     /** How long the watch gets to reach a version by itself. A write outside its selector never shows in it. */
@@ -187,23 +188,30 @@ final class Reflector {
     }
 
     private void listFailed(RuntimeException failure) {
+        Duration pause = BACKOFF.delay(++failures, scheduler.random());
         if (failure instanceof ApiException api && api.is(Reason.NOT_FOUND)) {
-            if (state != State.ABSENT) {
-                LOG.info("The server has no {}; waiting for its CustomResourceDefinition", informer.kind());
-            }
-            lastHeard = scheduler.nanoTime();
-            problem = "the server has no " + informer.kind() + "; install its CustomResourceDefinition";
-            // The state goes first, so that controllers stop before they see everything vanish.
-            enter(State.ABSENT);
-            timeline.clear();
-            release(listsBegun);
+            doWithout("The server has no {}; waiting for its CustomResourceDefinition", "the server has no " + informer.kind() + "; install its CustomResourceDefinition");
+        } else if (failure instanceof ApiException api
+                && api.is(Reason.FORBIDDEN)
+                && informer.options().isAbsentIfForbidden()) {
+            doWithout("Doing without {}, which this account may not list", "this account has no right to list " + informer.kind());
+            pause = WITHOUT_THE_RIGHT;
         } else {
             report(failure);
         }
-        listAfter(
-                waiters.isEmpty() || state != State.ABSENT
-                        ? BACKOFF.delay(++failures, scheduler.random())
-                        : Duration.ZERO);
+        listAfter(waiters.isEmpty() || state != State.ABSENT ? pause : Duration.ZERO);
+    }
+
+    private void doWithout(String news, String why) {
+        if (state != State.ABSENT) {
+            LOG.info(news, informer.kind());
+        }
+        lastHeard = scheduler.nanoTime();
+        problem = why;
+        // The state goes first, so that controllers stop before they see everything vanish.
+        enter(State.ABSENT);
+        timeline.clear();
+        release(listsBegun);
     }
 
     private void report(RuntimeException failure) {

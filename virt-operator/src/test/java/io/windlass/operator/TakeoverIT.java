@@ -1,5 +1,7 @@
 package io.windlass.operator;
 
+import io.windlass.resource.Kinds;
+import io.windlass.json.JsonArray;
 import static io.windlass.operator.Fixtures.DEPLOYMENTS;
 import static io.windlass.operator.Fixtures.KEY;
 import static io.windlass.operator.Fixtures.RESOURCES;
@@ -55,6 +57,25 @@ class TakeoverIT {
         eventually(() -> assertThat(client.list(
                         ManagedKinds.CRD, Selection.ALL.labelled(Marks.LABELLED).onlyMetadata()))
                 .isEmpty());
+    }
+
+    @Test
+    void itInstallsAndUninstallsWithoutTheRightToCertManagersKindThatUpstreamsAccountLacks() {
+        ObjectKey key = KEY.sibling("kubevirt-operator");
+        JsonArray granted = client.get(Kinds.ROLE.raw(), key).orElseThrow().array("rules");
+        JsonArray upstreams = JsonArray.of(granted.objects().stream()
+                .filter(rule -> !rule.array("apiGroups").strings().contains("cert-manager.io"))
+                .toList());
+        assertThat(upstreams.size()).isLessThan(granted.size());
+        client.update(Kinds.ROLE.raw(), key, role -> role.with("rules", upstreams));
+        try {
+            lab.install("{}");
+            client.delete(RESOURCES, KEY);
+
+            eventually(() -> assertThat(client.get(RESOURCES, KEY)).isEmpty());
+        } finally {
+            client.update(Kinds.ROLE.raw(), key, role -> role.with("rules", granted));
+        }
     }
 
     @Test

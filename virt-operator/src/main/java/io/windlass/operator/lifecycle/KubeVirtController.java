@@ -75,6 +75,8 @@ public final class KubeVirtController {
                     cache -> cache.inNamespace(ManagedKinds.scope(kind, namespace))
                             .labelled(selector));
         }
+        // Upstream's manifest gives its operator no right to these.
+        manager.configureCache(ManagedKinds.CERTIFICATE, CacheOptions::absentIfForbidden);
         manager.configureCache(KubeVirt.KIND, cache -> cache.inNamespace(""));
         manager.configureCache(NODES, CacheOptions::onlyMetadata);
         manager.configureCache(

@@ -120,9 +120,17 @@ public final class Survey {
     }
 
     private List<JsonObject> list(Kind<JsonObject> kind, Selection selection) {
-        return orNone(() -> client.list(kind, selection.onlyMetadata()).stream()
-                .map(kind.resource()::stamp)
-                .toList());
+        try {
+            return orNone(() -> client.list(kind, selection.onlyMetadata()).stream()
+                    .map(kind.resource()::stamp)
+                    .toList());
+        } catch (RefusedException e) {
+            // An operator without this optional right has made none.
+            if (kind.equals(ManagedKinds.CERTIFICATE) && e.is(Reason.FORBIDDEN)) {
+                return List.of();
+            }
+            throw e;
+        }
     }
 
     private static <T> List<T> orNone(Supplier<List<T>> list) {
