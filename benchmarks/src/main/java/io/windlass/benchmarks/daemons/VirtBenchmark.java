@@ -132,16 +132,24 @@ public final class VirtBenchmark implements Callable<Integer> {
             long started = System.nanoTime();
             arena.observer.create(INSTANCES, size, i -> instance(homes.get(i % namespaces), "guest-" + i));
             double seconds = Observer.seconds(started, Rounds.await(leader, ready));
-            // Events are written in the background, and they count.
-            awaitRenewals(leader, 2);
+            List<AuditEntry> writes = writesOnceQuiet(leader, log);
             Usage usage = Usage.of(leader);
-            List<AuditEntry> writes = Arena.writes(log, account);
             add(size, "all Ready", "s", 0.8, seconds);
             add(size, "CPU for each", "ms", 0.5, usage.cpuMillis() / size);
             add(size, "peak resident memory", "MiB", 0.5, usage.peakMebibytes());
             add(Measure.cost(size + " instances: writes for each", ""), (double) writes.size() / size);
             add(Measure.cost(size + " instances: refused writes", ""), (double)
                     writes.stream().filter(write -> !write.succeeded()).count());
+        }
+
+        /** Events are written in the background, and they count. */
+        private List<AuditEntry> writesOnceQuiet(ChildProcess leader, AuditLog log) {
+            List<AuditEntry> writes = Arena.writes(log, account);
+            for (int before = -1; writes.size() > before; writes = Arena.writes(log, account)) {
+                before = writes.size();
+                awaitRenewals(leader, 1);
+            }
+            return writes;
         }
 
         /** The work arrives just as the leader goes. It counts once the standby, not the old leader, has done it. */
