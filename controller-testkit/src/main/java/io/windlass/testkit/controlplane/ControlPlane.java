@@ -206,6 +206,11 @@ public final class ControlPlane implements AutoCloseable {
         etcd.compact();
     }
 
+    /** Returns the URL of etcd, for etcdctl or its JSON gateway. It asks for no credentials. */
+    public String etcdUrl() {
+        return etcd.url();
+    }
+
     /** Returns the path of a program, which is installed if it is missing. */
     public Path program(Program program) {
         return programs.path(program);

@@ -3,6 +3,7 @@ package io.windlass.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.windlass.sandbox.chaos.Replica;
 import io.windlass.testkit.controlplane.ChildProcess;
 import io.windlass.testkit.controlplane.Ports;
 import java.io.IOException;
@@ -18,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A daemon's jar that runs with its probes on a loopback port. */
-record DaemonProcess(String name, ChildProcess process, int port) implements AutoCloseable {
+record DaemonProcess(String name, ChildProcess process, int port) implements Replica, AutoCloseable {
     static final Duration LIMIT = Duration.ofMinutes(3);
 
     /** The API server shares the machine with a build, and a stall of ten seconds must not depose the only replica. */
@@ -46,8 +47,8 @@ record DaemonProcess(String name, ChildProcess process, int port) implements Aut
         return this;
     }
 
-    /** Returns the body of a probe's answer, if that is 200. */
-    Optional<String> probe(String path) {
+    @Override
+    public Optional<String> probe(String path) {
         try {
             HttpURLConnection connection = (HttpURLConnection)
                     URI.create("http://127.0.0.1:" + port + path).toURL().openConnection(Proxy.NO_PROXY);

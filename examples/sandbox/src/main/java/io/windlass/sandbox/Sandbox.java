@@ -15,13 +15,13 @@ import io.windlass.kubevirt.cdi.CdiCrds;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.ObjectKey;
 import io.windlass.sandbox.acceptance.Examples;
+import io.windlass.sandbox.chaos.Replica;
 import io.windlass.sandbox.standin.CdiInstallation;
 import io.windlass.sandbox.standin.StandIn;
 import io.windlass.testkit.controlplane.Account;
 import io.windlass.testkit.controlplane.AuditEntry;
 import io.windlass.testkit.controlplane.ChildProcess;
 import io.windlass.testkit.controlplane.ControlPlane;
-import io.windlass.testkit.controlplane.Ports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -48,7 +48,7 @@ final class Sandbox implements AutoCloseable {
     private final Consumer<String> out;
     private final Deque<Runnable> cleanUps = new ArrayDeque<>();
     private final List<DaemonProcess> daemons = new CopyOnWriteArrayList<>();
-    private final List<Account> accounts = new ArrayList<>();
+    private final List<Replica.Recipe> recipes = new ArrayList<>();
     private @Nullable ControlPlane started;
     private boolean closed;
 
@@ -57,11 +57,12 @@ final class Sandbox implements AutoCloseable {
     }
 
     /** Starts everything in the order of an installation, and returns once KubeVirt is deployed. */
-    void start() throws IOException {
+    void start(String... apiServerFlags) throws IOException {
         ServiceNetwork network = keep(new ServiceNetwork(), ServiceNetwork::close);
         ControlPlane plane = keep(
                 ControlPlane.builder()
                         .apiServerFlags(network.apiServerFlag())
+                        .apiServerFlags(apiServerFlags)
                         .progress(line -> out.accept("control plane: " + line))
                         .start(),
                 ControlPlane::close);
@@ -109,10 +110,7 @@ final class Sandbox implements AutoCloseable {
             plane.apply(NAMESPACE, Yaml.objects(command.output()));
         }
         return run(
-                "virt-operator",
-                plane.serviceAccount(NAMESPACE, "kubevirt-operator"),
-                environment,
-                "--webhook-port=" + Ports.free());
+                "virt-operator", plane.serviceAccount(NAMESPACE, "kubevirt-operator"), environment, "--webhook-port=0");
     }
 
     private void startCdi(ControlPlane plane) {
@@ -192,7 +190,11 @@ final class Sandbox implements AutoCloseable {
         DaemonProcess daemon = keep(
                 DaemonProcess.start(name, account.kubeconfig(), environment, List.of(flags)), DaemonProcess::close);
         out.accept(name + ": running as " + account + ", on http://127.0.0.1:" + daemon.port());
-        accounts.add(account);
+        // Any flag of the election leaves the daemon its own timings.
+        List<String> electing =
+                Stream.concat(Stream.of(flags), Stream.of("--leader-elect")).toList();
+        recipes.add(new Replica.Recipe(
+                name, account, kubeconfig -> DaemonProcess.start(name, kubeconfig, environment, electing)));
         daemons.add(daemon);
         return daemon;
     }
@@ -215,6 +217,14 @@ final class Sandbox implements AutoCloseable {
         return requireNonNull(started, "the sandbox has not started");
     }
 
+    /** Stops the daemons, which release their locks, and returns how to start others in their place. */
+    List<Replica.Recipe> stopDaemons() {
+        daemons.forEach(daemon -> daemon.process().signal(ChildProcess.Signal.TERM));
+        daemons.forEach(daemon -> daemon.process().awaitExit(DaemonProcess.LIMIT));
+        daemons.clear();
+        return List.copyOf(recipes);
+    }
+
     /** Returns the daemons that have exited. */
     List<DaemonProcess> exited() {
         return daemons.stream().filter(daemon -> !daemon.process().isAlive()).toList();
@@ -222,7 +232,8 @@ final class Sandbox implements AutoCloseable {
 
     /** Returns the requests that a daemon had no right to make. A namespace that is being deleted refuses everyone. */
     List<AuditEntry> refusals() {
-        Set<String> users = accounts.stream().map(Account::user).collect(Collectors.toSet());
+        Set<String> users =
+                recipes.stream().map(recipe -> recipe.account().user()).collect(Collectors.toSet());
         return plane().audit()
                 .where(entry -> users.contains(entry.user()) && !entry.message().contains("being terminated"))
                 .refusals();

@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
         name = "sandbox",
         description =
                 "Runs the three daemons on a local control plane, with a stand-in for the nodes, and gives a tour.",
-        subcommands = {AcceptCommand.class, StandInCommand.class})
+        subcommands = {AcceptCommand.class, ChaosCommand.class, StandInCommand.class})
 public final class SandboxCommand implements Callable<Integer> {
     private static final Duration CHECK_PERIOD = Duration.ofSeconds(1);
 
@@ -119,7 +119,7 @@ public final class SandboxCommand implements Callable<Integer> {
         return passed && refusals.isEmpty();
     }
 
-    private static void keepLogs(Path folder, Terminal terminal) throws IOException {
+    static void keepLogs(Path folder, Terminal terminal) throws IOException {
         Path kept = Files.createTempDirectory("windlass-logs-");
         try (Stream<Path> files = Files.list(folder)) {
             for (Path log :

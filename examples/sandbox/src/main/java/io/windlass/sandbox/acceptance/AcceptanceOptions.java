@@ -85,7 +85,8 @@ public final class AcceptanceOptions {
         }
     }
 
-    static final class Length implements CommandLine.ITypeConverter<Duration> {
+    /** Reads a positive duration, such as {@code 1m30s}. */
+    public static final class Length implements CommandLine.ITypeConverter<Duration> {
         @Override
         public Duration convert(String text) {
             try {

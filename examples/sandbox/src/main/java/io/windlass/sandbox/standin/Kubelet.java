@@ -53,8 +53,7 @@ final class Kubelet {
         }
         if (pod.isRunning()) {
             Run run = pod.exit()
-                    .orElseGet(
-                            () -> pod.isLauncher() ? Launcher.observe(pod, context) : helpers.observe(pod, context));
+                    .orElseGet(() -> pod.isLauncher() ? Launcher.observe(pod, context) : helpers.observe(pod, context));
             report(pod, run, "", context);
             return run instanceof Run.Running running ? running.next() : Result.done();
         }

@@ -14,7 +14,8 @@ record PodStatus(Pod pod, Run run, Instant now) {
         boolean completed = run instanceof Run.Completed;
         boolean running = run instanceof Run.Running;
         // A kubelet reports the containers' exit first, and the phase only once it has torn the pod down.
-        boolean tornDown = completed && (pod.exit().isPresent() || pod.metadata().isDeleting());
+        boolean tornDown =
+                completed && (pod.exit().isPresent() || pod.metadata().isDeleting());
         String phase = tornDown ? "Succeeded" : run instanceof Run.Creating ? "Pending" : "Running";
         boolean gatesOpen = pod.spec().array("readinessGates").objects().stream()
                 .allMatch(gate -> Trees.holds(old, gate.string("conditionType")));

@@ -1,22 +1,22 @@
 package io.windlass.sandbox.standin;
 
-import io.windlass.daemon.certificates.Subject;
-import io.windlass.daemon.certificates.KeyType;
-import io.windlass.daemon.certificates.Issuer;
-import java.util.List;
-import java.util.function.Supplier;
 import com.google.common.base.Suppliers;
 import io.windlass.daemon.certificates.Identity;
+import io.windlass.daemon.certificates.Issuer;
+import io.windlass.daemon.certificates.KeyType;
+import io.windlass.daemon.certificates.Subject;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.ObjectKey;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

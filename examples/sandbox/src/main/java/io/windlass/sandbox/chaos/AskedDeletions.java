@@ -1,0 +1,74 @@
+package io.windlass.sandbox.chaos;
+
+import static io.windlass.sandbox.chaos.Invariant.breachIf;
+
+import io.windlass.kubevirt.api.VirtLabels;
+import io.windlass.kubevirt.cdi.CdiAnnotations;
+import io.windlass.kubevirt.cdi.CdiLabels;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+
+/** Nothing is deleted unless a user asked for that, its owner is going, or its work is done. */
+final class AskedDeletions implements Invariant {
+    private final Set<String> asked = new HashSet<>();
+
+    /** Call it before the request is sent. */
+    void expect(String uid) {
+        asked.add(uid);
+    }
+
+    @Override
+    public Optional<String> breach(Change change, Cluster cluster) {
+        Stored object = change.object();
+        if (!change.beginsDeletion() || asked.remove(object.uid())) {
+            return Optional.empty();
+        }
+        boolean followsOwner = !object.controller().isEmpty() && cluster.isGoingOrGone(object.controller());
+        return breachIf(!followsOwner && !isSpent(object, cluster), "is deleted, and nobody asked for that");
+    }
+
+    private static boolean isSpent(Stored object, Cluster cluster) {
+        return switch (object.sort()) {
+            case INSTANCE -> isSurplus(object, cluster);
+            case POD -> object.hasEnded() || isIdle(object, cluster);
+            case MIGRATION ->
+                object.hasEnded()
+                        || cluster.instanceOf(object).map(Stored::isDeleting).orElse(true);
+            case CLAIM, SNAPSHOT -> !object.label(CdiLabels.OWNED_BY_UID).isEmpty();
+            case VOLUME ->
+                cluster.isGoingOrGone(object.spec().object("claimRef").string("uid"));
+            case REVISION -> !object.controller().isEmpty();
+            case SERVICE -> isFilled(object.controller(), cluster);
+            case INSTALLATION, MACHINE, SET, DISK, SECRET, DEPLOYMENT, DAEMON_SET, DEFINITION -> false;
+        };
+    }
+
+    private static boolean isSurplus(Stored instance, Cluster cluster) {
+        long left = cluster.controlledBy(instance.controller(), Sort.INSTANCE)
+                .filter(other -> !other.isDeleting())
+                .count();
+        return cluster.withUid(instance.controller())
+                .filter(owner -> left >= WantedInstances.wantedBy(owner))
+                .isPresent();
+    }
+
+    private static boolean isIdle(Stored pod, Cluster cluster) {
+        if (!pod.isLauncher()) {
+            return FilledOnce.isHelper(pod) && isFilled(FilledOnce.claimOf(pod), cluster);
+        }
+        // A target pod keeps its label after the guest has moved in, and long after the migration has gone.
+        String migration = pod.label(VirtLabels.MIGRATION_JOB_UID);
+        boolean holdsGuest = cluster.withUid(pod.controller())
+                .filter(instance ->
+                        instance.status().string("nodeName").equals(pod.spec().string("nodeName")))
+                .isPresent();
+        return !migration.isEmpty() && !holdsGuest && cluster.isGoingOrGone(migration);
+    }
+
+    private static boolean isFilled(String claim, Cluster cluster) {
+        return cluster.withUid(claim)
+                .filter(found -> found.annotation(CdiAnnotations.POD_PHASE).equals("Succeeded"))
+                .isPresent();
+    }
+}

@@ -1,0 +1,43 @@
+package io.windlass.sandbox.chaos;
+
+import io.windlass.json.JsonObject;
+import io.windlass.sandbox.acceptance.Examples;
+import io.windlass.sandbox.standin.StandIn;
+
+/** What a user does with DataVolumes. */
+record Disks(User user) {
+    /** Imports a disk, clones it through a snapshot or over the network, and deletes both. */
+    void importAndClone(String name) {
+        boolean snapshots = user.choose(2) == 0;
+        // A URL of its own, so that data which ends up in the wrong volume shows.
+        JsonObject http = JsonObject.EMPTY.with("url", Examples.DISK_URL + "?" + name);
+        Stored original = fill(name, JsonObject.EMPTY.with("http", http), snapshots);
+        user.got("imports");
+        user.rest();
+        JsonObject claim = JsonObject.EMPTY.with("namespace", User.NAMESPACE).with("name", name);
+        Stored clone = fill(name + "-clone", JsonObject.EMPTY.with("pvc", claim), snapshots);
+        user.got("clones");
+        user.rest();
+        user.delete(clone);
+        user.delete(original);
+    }
+
+    private Stored fill(String name, JsonObject source, boolean snapshots) {
+        JsonObject manifest = Examples.manifest("import")
+                .edit(
+                        "spec",
+                        spec -> spec.with("source", source)
+                                .edit(
+                                        "storage",
+                                        it -> snapshots ? it.with("storageClassName", StandIn.SNAPSHOT_CLASS) : it));
+        Stored disk = user.create(Sort.DISK, name, manifest);
+        user.awaitSuccess(disk);
+        return disk;
+    }
+
+    /** Returns a machine whose disk is imported before its first start, and goes with it. */
+    static JsonObject machineWithDisk(String name) {
+        return JsonObject.parse(
+                Examples.manifest("machine-with-disk").toString().replace("keeper", name));
+    }
+}

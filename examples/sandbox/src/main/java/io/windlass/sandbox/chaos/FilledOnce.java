@@ -1,0 +1,104 @@
+package io.windlass.sandbox.chaos;
+
+import static io.windlass.sandbox.chaos.Invariant.breachIf;
+
+import io.windlass.kubevirt.cdi.CdiAnnotations;
+import io.windlass.kubevirt.cdi.CdiLabels;
+import io.windlass.resource.ObjectKey;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A DataVolume gets one claim, one helper of a sort at a time, and is Succeeded only when it holds the right data. */
+final class FilledOnce implements Invariant {
+    /** The stand-in's note of where a volume's data came from. */
+    static final String CONTENT = "stand-in.windlass.io/content";
+
+    private static final Set<String> WRITERS = Set.of("importer", "cdi-upload-server");
+
+    private final Set<String> disksWithClaim = new HashSet<>();
+    private final Set<String> filledClaims = new HashSet<>();
+
+    @Override
+    public Optional<String> breach(Change change, Cluster cluster) {
+        Stored object = change.object();
+        if (change.changesPhase(Sort.POD) && hasFilled(object)) {
+            filledClaims.add(object.controller());
+        }
+        if (change.creates(Sort.CLAIM)) {
+            return breachIf(
+                    cluster.withUid(object.controller())
+                                    .filter(owner -> owner.sort() == Sort.DISK)
+                                    .isPresent()
+                            && !disksWithClaim.add(object.controller()),
+                    "is a second claim for one DataVolume");
+        }
+        if (change.creates(Sort.POD) && isHelper(object)) {
+            return surplus(object, cluster);
+        }
+        if (change.changesPhase(Sort.DISK) && !object.isDeleting()) {
+            return object.phase().equals("Succeeded")
+                    ? unfinished(object, cluster)
+                    : breachIf(change.before() != null && change.before().hasEnded(), "has left its final phase");
+        }
+        return Optional.empty();
+    }
+
+    static boolean isHelper(Stored pod) {
+        return !pod.label(CdiLabels.COMPONENT).isEmpty();
+    }
+
+    /** Returns the UID of the claim that a helper works for. A clone's sender has no owner, and is named after it. */
+    static String claimOf(Stored helper) {
+        return helper.controller().isEmpty() ? helper.key().name().replace("-source-pod", "") : helper.controller();
+    }
+
+    /** An importer also ends well when it only asks for scratch space. */
+    private static boolean hasFilled(Stored pod) {
+        return WRITERS.contains(pod.label(CdiLabels.COMPONENT))
+                && pod.phase().equals("Succeeded")
+                && pod.status().array("containerStatuses").objects().stream()
+                        .map(container ->
+                                container.object("state", "terminated").string("message"))
+                        .noneMatch(message -> message.contains("\"scratchSpaceRequired\":true"));
+    }
+
+    private Optional<String> surplus(Stored helper, Cluster cluster) {
+        String component = helper.label(CdiLabels.COMPONENT);
+        List<Stored> twins = cluster.all(Sort.POD)
+                .filter(pod -> pod.label(CdiLabels.COMPONENT).equals(component) && !pod.hasEnded())
+                .filter(pod -> claimOf(pod).equals(claimOf(helper)) && !pod.equals(helper))
+                .toList();
+        return breachIf(!twins.isEmpty(), "is made while its claim still has " + twins)
+                .or(() -> breachIf(
+                        WRITERS.contains(component) && filledClaims.contains(claimOf(helper)),
+                        "is made to write to a claim that is already filled"));
+    }
+
+    private Optional<String> unfinished(Stored disk, Cluster cluster) {
+        Stored claim = cluster.get(Sort.CLAIM, disk.key()).orElse(null);
+        if (claim == null || !claim.phase().equals("Bound")) {
+            return Optional.of("is Succeeded without a bound claim");
+        }
+        if (!claim.annotation(CdiAnnotations.CLONE_TYPE).equals("snapshot") && !filledClaims.contains(claim.uid())) {
+            return Optional.of("is Succeeded before its helper has finished");
+        }
+        String source = disk.spec().object("source", "pvc").string("name");
+        String wanted = source.isEmpty()
+                ? disk.spec().object("source", "http").string("url")
+                : contentOf(disk.key().sibling(source), cluster);
+        String held = contentOf(disk.key(), cluster);
+        return breachIf(
+                held.isEmpty() || !held.equals(wanted),
+                "is Succeeded with the data of \"" + held + "\" in place of \"" + wanted + "\"");
+    }
+
+    private static String contentOf(ObjectKey claim, Cluster cluster) {
+        return cluster.get(Sort.CLAIM, claim)
+                .flatMap(found ->
+                        cluster.get(Sort.VOLUME, ObjectKey.named(found.spec().string("volumeName"))))
+                .map(volume -> volume.annotation(CONTENT))
+                .orElse("");
+    }
+}
