@@ -21,6 +21,7 @@ import io.windlass.resource.ObjectKey;
 import io.windlass.resource.ResourceType;
 import io.windlass.time.Cancellable;
 import io.windlass.time.Threads;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
@@ -243,7 +244,9 @@ final class HttpTransport implements Transport {
             Throwable root = Throwables.getRootCause(e);
             String cause = e instanceof InterruptedIOException
                     ? "no answer in time"
-                    : requireNonNullElse(root.getMessage(), root.toString());
+                    : root instanceof EOFException
+                            ? "the connection was closed"
+                            : requireNonNullElse(root.getMessage(), root.toString());
             String detail = "the API server at " + host + ": "
                     + cause.lines().findFirst().orElse("");
             boolean neverConnected = e instanceof ConnectException

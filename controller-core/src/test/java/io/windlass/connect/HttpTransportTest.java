@@ -71,6 +71,7 @@ class HttpTransportTest {
 
         assertThatThrownBy(() -> client.create(PODS, POD))
                 .isInstanceOf(UnknownOutcomeException.class)
+                .hasMessageContaining("the connection was closed")
                 .hasMessageContaining("may have taken effect");
         assertThat(server.seen).extracting(ScriptedServer.Seen::method).containsExactly("GET", "POST");
     }
