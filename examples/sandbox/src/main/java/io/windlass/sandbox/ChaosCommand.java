@@ -1,9 +1,13 @@
 package io.windlass.sandbox;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.windlass.sandbox.acceptance.AcceptanceOptions;
 import io.windlass.sandbox.chaos.Chaos;
 import io.windlass.time.Durations;
 import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
@@ -38,7 +42,7 @@ final class ChaosCommand implements Callable<Integer> {
             terminal.closeOnSignal(sandbox::close);
             sandbox.start(Chaos.API_SERVER_FLAGS.toArray(String[]::new));
             terminal.accept("\nChaos for " + Durations.format(duration) + ", with --seed " + seed + "\n");
-            boolean passed = new Chaos(sandbox.plane(), sandbox.stopDaemons(), terminal).run(duration, seed);
+            boolean passed = run(sandbox, terminal);
             if (!passed || keepLogs) {
                 SandboxCommand.keepLogs(sandbox.plane().folder(), terminal);
             }
@@ -46,6 +50,18 @@ final class ChaosCommand implements Callable<Integer> {
         } catch (RuntimeException e) {
             terminal.awaitExitIfSignalled();
             throw e;
+        }
+    }
+
+    /** The stand-in runs in this process and warns of every outage, which would bury the report. */
+    private boolean run(Sandbox sandbox, Terminal terminal) throws IOException {
+        PrintStream console = System.err;
+        Path file = sandbox.plane().folder().resolve("stand-in.log");
+        try (PrintStream log = new PrintStream(file.toFile(), UTF_8)) {
+            System.setErr(log);
+            return new Chaos(sandbox.plane(), sandbox.stopDaemons(), terminal).run(duration, seed);
+        } finally {
+            System.setErr(console);
         }
     }
 }

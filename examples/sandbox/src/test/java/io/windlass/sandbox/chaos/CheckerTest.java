@@ -2,7 +2,6 @@ package io.windlass.sandbox.chaos;
 
 import static io.windlass.sandbox.chaos.Sort.CLAIM;
 import static io.windlass.sandbox.chaos.Sort.DISK;
-import static io.windlass.sandbox.chaos.Sort.INSTANCE;
 import static io.windlass.sandbox.chaos.Sort.MACHINE;
 import static io.windlass.sandbox.chaos.Sort.MIGRATION;
 import static io.windlass.sandbox.chaos.Sort.POD;
@@ -28,7 +27,7 @@ class CheckerTest {
     /** Makes the machine NAME, its instance NAME#1 and its pod NAME-pod. */
     private void guest(String name, String node) {
         history.create(MACHINE, name, "", "spec: {runStrategy: Always}");
-        history.create(INSTANCE, name + "#1", name, "status: {phase: Running, nodeName: " + node + "}");
+        history.create(Sort.INSTANCE, name + "#1", name, "status: {phase: Running, nodeName: " + node + "}");
         launcher(name + "-pod", name + "#1", "", node);
     }
 
@@ -113,42 +112,42 @@ class CheckerTest {
         history.askToDelete("a#1");
         history.remove("a#1");
         history.terminate("a-pod");
-        history.create(INSTANCE, "a#2", "a", "");
+        history.create(Sort.INSTANCE, "a#2", "a", "");
         breaks(() -> launcher("next", "a#2", "", "n2"), "its guest still has [Pod chaos/a-pod]");
     }
 
     @Test
     void aSecondInstanceOfAMachine() {
         guest("a", "n1");
-        breaks(() -> history.create(INSTANCE, "other", "a", ""), "instance 2 of VirtualMachine chaos/a");
+        breaks(() -> history.create(Sort.INSTANCE, "other", "a", ""), "instance 2 of VirtualMachine chaos/a");
     }
 
     @Test
     void anInstanceOfAHaltedMachine() {
         history.create(MACHINE, "a", "", "spec: {runStrategy: Halted}");
-        breaks(() -> history.create(INSTANCE, "a#1", "a", ""), "which asks for 0");
+        breaks(() -> history.create(Sort.INSTANCE, "a#1", "a", ""), "which asks for 0");
     }
 
     @Test
     void anInstanceOfADeletedMachine() {
-        breaks(() -> history.create(INSTANCE, "a#1", "gone", ""), "an owner that was deleted");
+        breaks(() -> history.create(Sort.INSTANCE, "a#1", "gone", ""), "an owner that was deleted");
     }
 
     @Test
     void aReplicaTooMany() {
         history.create(SET, "s", "", "spec: {replicas: 1}");
-        history.create(INSTANCE, "s1", "s", "");
+        history.create(Sort.INSTANCE, "s1", "s", "");
         history.askToDelete("s1");
         history.terminate("s1");
-        history.create(INSTANCE, "s2", "s", "");
-        breaks(() -> history.create(INSTANCE, "s3", "s", ""), "which asks for 1");
+        history.create(Sort.INSTANCE, "s2", "s", "");
+        breaks(() -> history.create(Sort.INSTANCE, "s3", "s", ""), "which asks for 1");
     }
 
     @Test
     void aReplicaTooFew() {
         history.create(SET, "s", "", "spec: {replicas: 2}");
-        history.create(INSTANCE, "s1", "s", "");
-        history.create(INSTANCE, "s2", "s", "");
+        history.create(Sort.INSTANCE, "s1", "s", "");
+        history.create(Sort.INSTANCE, "s2", "s", "");
         history.set("s", "spec: {replicas: 1}");
         history.terminate("s1");
         breaks(() -> history.terminate("s2"), "s2 is deleted, and nobody asked");
