@@ -29,6 +29,11 @@ public final class ManagedKinds {
             Kinds.MUTATING_WEBHOOK_CONFIGURATION.raw(),
             Kinds.API_SERVICE.raw());
 
+    /** The kinds that run the components, after those that call them. */
+    public static final List<Kind<JsonObject>> RUNNING = Stream.concat(
+                    CALLERS.stream(), Stream.of(Kinds.DAEMON_SET.raw(), Kinds.DEPLOYMENT.raw()))
+            .toList();
+
     /** Every kind, in the order of removal: each goes before those that it depends on. */
     public static final List<Kind<JsonObject>> ALL = Stream.<List<? extends Kind<?>>>of(
                     List.of(CRD),

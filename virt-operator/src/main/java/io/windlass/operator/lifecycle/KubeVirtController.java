@@ -115,7 +115,7 @@ public final class KubeVirtController {
                         namespace,
                         new Removals(context),
                         "KubeVirt " + context.key() + " was deleted")
-                .step(resource.spec().workloadsBlockUninstall());
+                .step(resource.spec().workloadsBlockUninstall(), context.now());
         if (progress.isDone()) {
             report.deleted();
             context.updateMetadata(KubeVirt.KIND, resource, Claims::released);

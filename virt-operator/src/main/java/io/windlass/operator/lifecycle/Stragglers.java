@@ -38,7 +38,7 @@ final class Stragglers {
         }
         Removals removals = new Removals(context.client(), line -> LOG.info("{}", line));
         return new Teardown(context.client(), namespace, removals, "it has outlasted its KubeVirt resource")
-                .step(true)
+                .step(true, context.now())
                 .isDone();
     }
 

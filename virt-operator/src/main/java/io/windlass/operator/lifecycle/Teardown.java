@@ -1,5 +1,7 @@
 package io.windlass.operator.lifecycle;
 
+import java.util.function.Supplier;
+import java.time.Instant;
 import io.windlass.resource.Kinds;
 import io.windlass.client.ApiException;
 import io.windlass.client.Client;
@@ -56,14 +58,15 @@ public final class Teardown {
     }
 
     /** Does what can be done now. If workloads block it, that is nothing while one exists. */
-    public Progress step(boolean workloadsBlock) {
-        return step(workloadsBlock, false);
+    Progress step(boolean workloadsBlock, Instant now) {
+        return step(workloadsBlock, false, () -> stopComponents(now));
     }
 
-    private Progress step(boolean workloadsBlock, boolean impatient) {
+    private Progress step(boolean workloadsBlock, boolean impatient, Supplier<Progress> stopComponents) {
         try {
-            Progress definitions = removeDefinitions(workloadsBlock, impatient);
-            return definitions.isDone() ? removeOthers() : definitions;
+            Progress progress = removeDefinitions(workloadsBlock, impatient);
+            progress = progress.isDone() ? stopComponents.get() : progress;
+            return progress.isDone() ? removeOthers() : progress;
         } catch (Obstacle e) {
             return new Progress(String.valueOf(e.getMessage()), true);
         }
@@ -71,7 +74,7 @@ public final class Teardown {
 
     /** Does what {@link #step} does without waiting for the components, and at the end releases the resource. */
     public Progress force(boolean workloadsBlock) {
-        Progress progress = step(workloadsBlock, true);
+        Progress progress = step(workloadsBlock, true, () -> held(List.of()));
         if (progress.isDone()) {
             survey.resources().stream()
                     .filter(resource -> resource.metadata().isDeleting()
@@ -172,6 +175,19 @@ public final class Teardown {
                                 + Obstacle.some(left.stream()
                                         .map(Teardown::withFinalizers)
                                         .toList()));
+    }
+
+    /** A component that lost its rights before it had stopped would fill its log with refusals. */
+    private Progress stopComponents(Instant now) {
+        ManagedKinds.RUNNING.forEach(
+                kind -> Obstacle.forEach(survey.managed(kind), object -> removals.delete(object, reason)));
+        // A pod that outlasts its grace period is on a node that is not answering, and must not hold up the rest.
+        List<String> stopping = survey.managed(KubeVirtController.PODS).stream()
+                .filter(pod ->
+                        Metadata.of(pod).deletionTimestamp().map(now::isBefore).orElse(true))
+                .map(Survey::name)
+                .toList();
+        return Progress.waiting(stopping.isEmpty() ? "" : "waiting for " + Obstacle.some(stopping) + " to stop");
     }
 
     private Progress removeOthers() {

@@ -189,6 +189,27 @@ class LifecycleTest {
     }
 
     @Test
+    void aComponentKeepsItsRightsUntilItsPodHasStoppedOrItsGracePeriodIsOver() {
+        JsonObject template =
+                install.create("{}").cluster.list(Kinds.DEPLOYMENT.raw()).get(0).object("spec", "template");
+        Metadata metadata = Metadata.of(template).withNamespace(KEY.namespace()).withName("slow");
+        cluster.put(
+                Kinds.POD.raw(),
+                yaml("spec: {nodeName: a, terminationGracePeriodSeconds: 30}").with("metadata", metadata.json()));
+        cluster.client().delete(Kinds.POD, metadata.key());
+        install.delete();
+
+        assertThat(cluster.list(Kinds.DEPLOYMENT)).isEmpty();
+        assertThat(cluster.list(Kinds.CLUSTER_ROLE_BINDING)).isNotEmpty();
+        assertThat(install.condition("Degraded")).contains("Pod kubevirt/slow to stop");
+
+        cluster.advance(Duration.ofMinutes(1));
+        assertThat(cluster.list(Kinds.POD)).hasSize(1);
+        assertThat(cluster.list(Kinds.CLUSTER_ROLE_BINDING)).isEmpty();
+        assertThat(cluster.list(RESOURCES)).isEmpty();
+    }
+
+    @Test
     void anotherOperatorsInstallationIsLeftAlone() {
         JsonObject theirs = cluster.put(RESOURCES, yaml("""
                 metadata: {namespace: elsewhere, name: kubevirt, finalizers: [kubevirt.io/foregroundDeleteKubeVirt]}
