@@ -1,5 +1,7 @@
 package io.windlass.connect;
 
+import java.util.Comparator;
+import okhttp3.CipherSuite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -55,12 +57,25 @@ final class Tls {
     }
 
     OkHttpClient.Builder configure(OkHttpClient.Builder builder) {
-        builder.sslSocketFactory(context.getSocketFactory(), trust);
+        builder.sslSocketFactory(context.getSocketFactory(), trust).connectionSpecs(List.of(chaChaFirst()));
         if (unverified || !serverName.isEmpty()) {
             HostnameVerifier standard = builder.build().hostnameVerifier();
             builder.hostnameVerifier((host, session) -> unverified || standard.verify(serverName, session));
         }
         return builder;
+    }
+
+    /**
+     * Until the optimising compiler has been at it, the JDK's AES-GCM costs three times what its ChaCha20 does. Go's
+     * servers follow the client's first choice, and one that forbids ChaCha20 still finds the others.
+     */
+    private static ConnectionSpec chaChaFirst() {
+        return new ConnectionSpec.Builder(ConnectionSpec.MODERN_TLS)
+                .cipherSuites(requireNonNull(ConnectionSpec.MODERN_TLS.cipherSuites()).stream()
+                        .map(CipherSuite::javaName)
+                        .sorted(Comparator.comparing(name -> !name.contains("CHACHA20")))
+                        .toArray(String[]::new))
+                .build();
     }
 
     static Credentials.KeyPair keyPair(String chain, String key) {
