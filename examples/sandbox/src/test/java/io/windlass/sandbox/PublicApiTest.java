@@ -6,9 +6,12 @@ import io.windlass.sandbox.Declarations.Declaration;
 import io.windlass.sandbox.Declarations.Stability;
 import io.windlass.sandbox.Declarations.Trait;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import javax.lang.model.element.ElementKind;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -83,5 +86,26 @@ class PublicApiTest {
     void nothingThatIsOfferedNeedsAnInternalType() {
         assertThat(those(PublicApiTest::isOffered))
                 .allMatch(declaration -> declaration.mentioned() != Stability.INTERNAL, "names no @Internal type");
+    }
+
+    @Test
+    void theStableApiIsAsListed() throws IOException {
+        Path file = ROOT.resolve("docs/api.txt");
+        List<String> listing = those(Declaration::isStable).stream()
+                .sorted(Comparator.comparing(Declaration::type)
+                        .thenComparing(declaration -> !declaration.isType())
+                        .thenComparing(Declaration::signature))
+                .flatMap(declaration -> declaration.isType()
+                        ? Stream.of("", declaration.signature())
+                        : Stream.of("    " + declaration.signature()))
+                .skip(1)
+                .toList();
+        if (Boolean.getBoolean("windlass.api.update")) {
+            Files.writeString(file, String.join("\n", listing) + "\n");
+        }
+        assertThat(file)
+                .as("A released line must never go or change. For an addition, run: "
+                        + "mvn -Dquick -pl examples/sandbox -am test -Dtest=PublicApiTest -Dwindlass.api.update=true")
+                .hasContent(String.join("\n", listing));
     }
 }
