@@ -26,7 +26,8 @@ class BadStartIT {
             metadata: {name: %1$s}
             rules:
             - {verbs: ["*"], resources: ["*"], apiGroups: [kubevirt.io, cdi.kubevirt.io, migrations.kubevirt.io, apps, policy, apiextensions.k8s.io, storage.k8s.io]}
-            - {verbs: ["*"], resources: [events, namespaces, nodes, persistentvolumeclaims, resourcequotas], apiGroups: [""]}
+            - {verbs: ["*"], resources: ["*"], apiGroups: [pool.kubevirt.io, snapshot.kubevirt.io, clone.kubevirt.io, export.kubevirt.io, backup.kubevirt.io]}
+            - {verbs: ["*"], resources: [configmaps, events, namespaces, nodes, persistentvolumeclaims, resourcequotas], apiGroups: [""]}
             ---
             apiVersion: rbac.authorization.k8s.io/v1
             kind: ClusterRoleBinding
