@@ -7,6 +7,7 @@ import io.windlass.kubevirt.api.MigrationPriority;
 import io.windlass.kubevirt.api.MigrationState;
 import io.windlass.kubevirt.api.VirtAnnotations;
 import io.windlass.kubevirt.api.VirtConditions;
+import io.windlass.kubevirt.api.VirtFinalizers;
 import io.windlass.kubevirt.api.VirtualMachineInstance;
 import io.windlass.resource.Metadata;
 import io.windlass.virt.pods.LauncherPod;
@@ -49,8 +50,15 @@ record Evacuation(
                         .migrationState()
                         .filter(MigrationState::isUnderWay)
                         .isEmpty()
-                && migrations.stream().allMatch(InstanceMigration::isFinal)
+                && migrations.stream().allMatch(Evacuation::isSettled)
                 && pods.stream().filter(pod -> !pod.isFinished()).count() <= 1;
+    }
+
+    /** One that is about to go frees its number, so attempts before and after that would have different names. */
+    private static boolean isSettled(InstanceMigration migration) {
+        Metadata metadata = migration.metadata();
+        boolean isAboutToGo = metadata.isDeleting() && metadata.finalizers().contains(VirtFinalizers.MIGRATION);
+        return migration.isFinal() && !isAboutToGo;
     }
 
     /** Returns the attempts that are of no use any more, and whose target pod is not yet up. */

@@ -3,6 +3,7 @@ package io.windlass.virt.drain;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.windlass.client.Verb;
+import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.api.InstanceMigration;
 import io.windlass.kubevirt.api.InstancePhase;
 import io.windlass.kubevirt.api.MigrationNames;
@@ -131,6 +132,18 @@ class DrainTest {
         assertThat(rig.migrations()).isEmpty();
         assertThat(rig.pods()).hasSize(1);
         assertThat(rig.instance("guest").status().nodeName()).isEqualTo("a");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"kubevirt.io/migrationJobFinalize, false", "example.com/audit, true"})
+    void theNextAttemptWaitsUntilOneThatWasCalledOffHasFreedItsNumber(String finalizer, boolean due) {
+        InstanceMigration calledOff = InstanceMigration.KIND.decode(JsonObject.parse("""
+                {"metadata": {"name": "first", "deletionTimestamp": "2030-01-01T00:00:00Z", "finalizers": ["%s"]},
+                 "spec": {"vmiName": "guest"}, "status": {"phase": "Failed"}}""".formatted(finalizer)));
+        VirtualMachineInstance guest = withGuest().instance("guest");
+        Evacuation evacuation = new Evacuation(guest, true, "None", List.of(calledOff), List.of());
+
+        assertThat(evacuation.isDue()).isEqualTo(due);
     }
 
     @Test
