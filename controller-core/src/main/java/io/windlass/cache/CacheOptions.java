@@ -31,7 +31,12 @@ public final class CacheOptions {
     private final boolean absentIfForbidden;
 
     private CacheOptions(
-            List<String> namespaces, Selection selection, Trim trim, Duration resync, Duration silenceLimit, boolean absentIfForbidden) {
+            List<String> namespaces,
+            Selection selection,
+            Trim trim,
+            Duration resync,
+            Duration silenceLimit,
+            boolean absentIfForbidden) {
         this.namespaces = namespaces;
         this.selection = selection;
         this.trim = trim;
@@ -43,7 +48,12 @@ public final class CacheOptions {
     /** Returns a copy for one namespace; for all, if it is empty. A cluster-scoped kind is cached whole either way. */
     public CacheOptions inNamespace(String namespace) {
         return new CacheOptions(
-                namespace.isEmpty() ? List.of() : List.of(namespace), selection, trim, resync, silenceLimit, absentIfForbidden);
+                namespace.isEmpty() ? List.of() : List.of(namespace),
+                selection,
+                trim,
+                resync,
+                silenceLimit,
+                absentIfForbidden);
     }
 
     /**
@@ -56,7 +66,8 @@ public final class CacheOptions {
                 !names.isEmpty() && names.stream().noneMatch(String::isEmpty),
                 "a cache needs at least one namespace, each with a name, not %s",
                 names);
-        return new CacheOptions(names.stream().distinct().sorted().toList(), selection, trim, resync, silenceLimit, absentIfForbidden);
+        return new CacheOptions(
+                names.stream().distinct().sorted().toList(), selection, trim, resync, silenceLimit, absentIfForbidden);
     }
 
     /** Returns a copy for the objects with these labels. Any other object reads as absent. */

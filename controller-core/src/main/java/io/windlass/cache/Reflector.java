@@ -190,11 +190,15 @@ final class Reflector {
     private void listFailed(RuntimeException failure) {
         Duration pause = BACKOFF.delay(++failures, scheduler.random());
         if (failure instanceof ApiException api && api.is(Reason.NOT_FOUND)) {
-            doWithout("The server has no {}; waiting for its CustomResourceDefinition", "the server has no " + informer.kind() + "; install its CustomResourceDefinition");
+            doWithout(
+                    "The server has no {}; waiting for its CustomResourceDefinition",
+                    "the server has no " + informer.kind() + "; install its CustomResourceDefinition");
         } else if (failure instanceof ApiException api
                 && api.is(Reason.FORBIDDEN)
                 && informer.options().isAbsentIfForbidden()) {
-            doWithout("Doing without {}, which this account may not list", "this account has no right to list " + informer.kind());
+            doWithout(
+                    "Doing without {}, which this account may not list",
+                    "this account has no right to list " + informer.kind());
             pause = WITHOUT_THE_RIGHT;
         } else {
             report(failure);
