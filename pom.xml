@@ -64,6 +64,7 @@
     <palantir-format.version>2.89.0</palantir-format.version>
 
     <assembly-plugin.version>3.7.1</assembly-plugin.version>
+    <clean-plugin.version>3.4.1</clean-plugin.version>
     <compiler-plugin.version>3.14.1</compiler-plugin.version>
     <enforcer-plugin.version>3.6.2</enforcer-plugin.version>
     <flatten-plugin.version>1.7.3</flatten-plugin.version>

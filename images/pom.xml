@@ -42,6 +42,20 @@
 
   <build>
     <plugins>
+      <!-- Jib knows a changed file by its time, and a reproducible archive's files all have the same one. -->
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <version>${clean-plugin.version}</version>
+        <executions>
+          <execution>
+            <id>forget-layers</id>
+            <phase>initialize</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>com.google.cloud.tools</groupId>
         <artifactId>jib-maven-plugin</artifactId>

@@ -64,7 +64,8 @@ class ManifestsCommandTest {
 
     @Test
     void inAPodItServesTheHttpsThatBothItsOwnAndUpstreamsDeploymentProbe() {
-        List<JsonObject> objects = Yaml.objects(Outcome.of(ENVIRONMENT, "manifests").out());
+        List<JsonObject> objects =
+                Yaml.objects(Outcome.of(ENVIRONMENT, "manifests").out());
         JsonObject container = container(objects.get(objects.size() - 1));
 
         assertThat(List.of("livenessProbe", "readinessProbe"))

@@ -1,7 +1,5 @@
 package io.windlass.operator;
 
-import io.windlass.resource.Kinds;
-import io.windlass.json.JsonArray;
 import static io.windlass.operator.Fixtures.DEPLOYMENTS;
 import static io.windlass.operator.Fixtures.KEY;
 import static io.windlass.operator.Fixtures.RESOURCES;
@@ -15,12 +13,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.windlass.client.Client;
 import io.windlass.client.Patch;
 import io.windlass.client.Selection;
+import io.windlass.json.JsonArray;
 import io.windlass.json.JsonObject;
 import io.windlass.operator.inventory.Hooks;
 import io.windlass.operator.inventory.ManagedKinds;
 import io.windlass.operator.inventory.Marks;
 import io.windlass.operator.inventory.Site;
 import io.windlass.resource.Kind;
+import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import io.windlass.testkit.controlplane.AuditLog;

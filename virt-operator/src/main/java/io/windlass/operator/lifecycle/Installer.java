@@ -147,7 +147,8 @@ final class Installer {
 
     private static Facts facts(Settings settings, Context<KubeVirt> context) {
         if (settings.extras().issuer().isPresent() && !context.isServed(ManagedKinds.CERTIFICATE)) {
-            throw new Obstacle("the resource names a cert-manager issuer, but cert-manager is not installed, or the operator may not list its certificates");
+            throw new Obstacle(
+                    "the resource names a cert-manager issuer, but cert-manager is not installed, or the operator may not list its certificates");
         }
         long schedulable = context.list(KubeVirtController.NODES).stream()
                 .filter(node -> node.object("metadata", "labels")

@@ -6,8 +6,7 @@ import java.util.regex.Pattern;
 
 /** The labels and annotations that KubeVirt's components leave on a node. */
 final class NodeMarks {
-    private static final Pattern HARDWARE_LABEL =
-            Pattern.compile("([a-z-]+\\.node|node-labeller)\\.kubevirt\\.io/.*");
+    private static final Pattern HARDWARE_LABEL = Pattern.compile("([a-z-]+\\.node|node-labeller)\\.kubevirt\\.io/.*");
     private static final String LABELLED_BY_OWNER = "node-labeller.kubevirt.io/skip-node";
     private static final String HEARTBEAT = "kubevirt.io/heartbeat";
 

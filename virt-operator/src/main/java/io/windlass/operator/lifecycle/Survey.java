@@ -1,7 +1,5 @@
 package io.windlass.operator.lifecycle;
 
-import io.windlass.operator.inventory.Component;
-import io.windlass.resource.Kinds;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
@@ -12,9 +10,11 @@ import io.windlass.client.Selection;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.api.KubeVirt;
 import io.windlass.kubevirt.crd.KubeVirtCrds;
+import io.windlass.operator.inventory.Component;
 import io.windlass.operator.inventory.ManagedKinds;
 import io.windlass.operator.inventory.Marks;
 import io.windlass.resource.Kind;
+import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import java.util.Comparator;

@@ -1,8 +1,5 @@
 package io.windlass.operator.lifecycle;
 
-import java.util.function.Supplier;
-import java.time.Instant;
-import io.windlass.resource.Kinds;
 import io.windlass.client.ApiException;
 import io.windlass.client.Client;
 import io.windlass.json.JsonObject;
@@ -10,8 +7,11 @@ import io.windlass.kubevirt.api.KubeVirt;
 import io.windlass.operator.inventory.Component;
 import io.windlass.operator.inventory.ManagedKinds;
 import io.windlass.operator.inventory.Ref;
+import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
