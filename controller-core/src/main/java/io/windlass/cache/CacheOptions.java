@@ -8,10 +8,12 @@ import io.windlass.json.Trim;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.ResourceType;
 import io.windlass.resource.Selector;
+import io.windlass.stability.Experimental;
 import io.windlass.stability.Internal;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What an informer holds, and how it keeps it current. Start from {@link #STANDARD}. Immutable. */
 public final class CacheOptions {
@@ -106,6 +108,7 @@ public final class CacheOptions {
      * Returns a copy that takes the kind for absent while the account may not list it, and asks again every five
      * minutes. It is for an optional kind whose right is optional too. By default a refused list ends the start.
      */
+    @Experimental
     public CacheOptions absentIfForbidden() {
         return new CacheOptions(namespaces, selection, trim, resync, silenceLimit, true);
     }
@@ -144,6 +147,20 @@ public final class CacheOptions {
 
     Duration silenceLimit() {
         return silenceLimit;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof CacheOptions options && parts().equals(options.parts());
+    }
+
+    @Override
+    public int hashCode() {
+        return parts().hashCode();
+    }
+
+    private List<Object> parts() {
+        return List.of(namespaces, selection, trim, resync, silenceLimit, absentIfForbidden);
     }
 
     private CacheOptions selecting(Selection other) {

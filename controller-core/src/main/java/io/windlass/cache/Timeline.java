@@ -77,6 +77,10 @@ final class Timeline {
             show(metadata.key(), deleted ? null : event.object(), Change.Cause.NEWS);
         } else if (version == lead.version()) {
             leads.remove(metadata.key());
+            // Whether the reply was selected was our own judgement, and the server's counts.
+            if (deleted != (store.get(metadata.key()) == null)) {
+                show(metadata.key(), deleted ? null : event.object(), Change.Cause.NEWS);
+            }
         }
     }
 

@@ -57,9 +57,7 @@ public record Selection(String namespace, Selector labels, Map<String, String> f
         Metadata metadata = Metadata.of(object);
         return covers(metadata.key())
                 && labels.matches(metadata)
-                && Iterables.all(
-                        fields.entrySet(),
-                        field -> valueAt(object, field.getKey()).equals(field.getValue()));
+                && Iterables.all(fields.entrySet(), field -> holds(object, field.getKey(), field.getValue()));
     }
 
     /** Returns whether an object of this key could be selected. */
@@ -69,10 +67,14 @@ public record Selection(String namespace, Selector labels, Map<String, String> f
                 && key.name().equals(fields.getOrDefault("metadata.name", key.name()));
     }
 
-    private static String valueAt(JsonObject object, String path) {
+    private static boolean holds(JsonObject object, String path, String wanted) {
         String[] keys = path.split("\\.");
         Json value = object.object(Arrays.copyOf(keys, keys.length - 1)).get(keys[keys.length - 1]);
-        return value == null ? "" : value instanceof Json.Text text ? text.value() : value.toString();
+        if (value == null) {
+            // The server leaves out a field that has its zero value, and selects by that value all the same.
+            return wanted.isEmpty() || wanted.equals("false") || wanted.equals("0");
+        }
+        return wanted.equals(value instanceof Json.Text text ? text.value() : value.toString());
     }
 
     Request request(Verb verb, ResourceType type) {

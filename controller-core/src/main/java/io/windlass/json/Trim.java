@@ -127,4 +127,14 @@ public final class Trim {
         return Stream.concat(old.keys().stream(), changed.keys().stream())
                 .anyMatch(key -> inner(key).hidesChange(old.get(key), changed.get(key)));
     }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Trim trim && keepsOthers == trim.keepsOthers && named.equals(trim.named);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(keepsOthers, named);
+    }
 }

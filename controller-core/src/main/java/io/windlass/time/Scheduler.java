@@ -1,5 +1,6 @@
 package io.windlass.time;
 
+import io.windlass.stability.Experimental;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,6 +37,7 @@ public interface Scheduler extends AutoCloseable {
      * Does what {@link #execute} does, for a caller that is one of the tasks and is about to end. The new task may then
      * wait for the caller's thread, which is cheaper than waking another.
      */
+    @Experimental
     default void continueWith(Runnable task) {
         execute(task);
     }

@@ -58,6 +58,18 @@ class TimelineTest {
     }
 
     @Test
+    void theWatchSettlesWhetherAReplyWasSelected() {
+        list(1, object("a", "a", 1));
+        timeline.answered(Metadata.of(object("a", "a", 2)), null);
+        timeline.answered(Metadata.of(object("b", "b", 3)), object("b", "b", 3));
+
+        timeline.watched(new WatchEvent(WatchEvent.Type.MODIFIED, object("a", "a", 2)));
+        timeline.watched(new WatchEvent(WatchEvent.Type.DELETED, object("b", "b", 3)));
+
+        assertThat(store.list()).containsExactly(object("a", "a", 2));
+    }
+
+    @Test
     void aRestoredServerIsFollowedBackInTime() {
         list(50, object("a", "a", 50));
         timeline.answered(Metadata.of(object("a", "a", 60)), object("a", "a", 60));
