@@ -146,8 +146,7 @@ public final class ControllerBuilder<T> {
 
     /**
      * Asks something outside the cluster for keys when the controller starts and then after each period, and wakes
-     * them. With {@link #whenGone}, that sweeps up what has outlived its object. Keys in a namespace that the cache
-     * does not cover are passed over, since their objects would read as gone.
+     * them. With {@link #whenGone}, that sweeps up what has outlived its object.
      *
      * @param keys called only while the controller runs. It may block, and what it throws is logged
      */
@@ -221,6 +220,9 @@ public final class ControllerBuilder<T> {
     /**
      * Sets what is called when a key is woken and its object does not exist. A deletion while this process is down
      * wakes nothing unless a watched object still maps to the key, so clean up with a finalizer where you can.
+     *
+     * <p>Keys in a namespace that the cache does not cover are passed over. An object that a label or field selector
+     * leaves out does read as gone.
      */
     @CanIgnoreReturnValue
     public ControllerBuilder<T> whenGone(Reconciler<ObjectKey> handler) {

@@ -46,11 +46,7 @@ final class Polls {
 
     private void ask(Definition.Poll poll) {
         try {
-            for (ObjectKey key : poll.keys().call()) {
-                if (services.informers().watching(definition.kind().resource(), key) != null) {
-                    wake.accept(key);
-                }
-            }
+            poll.keys().call().forEach(wake);
         } catch (Exception e) {
             LOG.warn("{} will poll again: {}", definition.name(), e.toString());
         } catch (Error e) {

@@ -62,6 +62,9 @@ final class Turn<T> {
         if (handler == null) {
             return new Attempt.Skipped("it does not exist");
         }
+        if (services.informers().watching(definition.kind().resource(), path.key()) == null) {
+            return new Attempt.Skipped("its cache does not cover it, so it may well exist");
+        }
         return returned(handler.reconcile(
                 path.key(), new Context<>(definition.forAbsentObjects(handler), caches, services, path, null)));
     }

@@ -149,4 +149,17 @@ class WakingTest extends OnAFakeCluster {
                 .map(OwnerReference::name)
                 .contains("node");
     }
+
+    @Test
+    void aMappedKeyOutsideTheCacheIsNotTakenForGone() {
+        manager.configureCache(Widget.KIND, cache -> cache.inNamespace("default"));
+        manager.controller(Widget.KIND)
+                .watches(Kinds.SECRET, (secret, caches) -> List.of(A, ObjectKey.of("unwatched", "b")))
+                .whenGone(this::note)
+                .reconcile((widget, context) -> Result.done());
+        manager.start();
+
+        assertThat(wokenBy("{apiVersion: v1, kind: Secret, metadata: {name: s}}"))
+                .containsExactly("default/a");
+    }
 }
