@@ -25,8 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes, adopts and releases the children of the object that one reconcile is for. */
 final class Children {
-    /** A hash of what was last applied. Without it, a field that is no longer set would look like no change. */
-    private static final String APPLIED = "windlass.io/applied";
+    /**
+     * A hash of what was last applied. Without it, a field that is no longer set would look like no change. Each
+     * controller has its own, or two that apply to one object would overwrite it in turns for ever.
+     */
+    private static final String APPLIED_BY = "windlass.io/applied-";
+
     /** A resource version that no object has. */
     private static final String NO_VERSION = Long.toString(Long.MAX_VALUE);
 
@@ -69,9 +73,10 @@ final class Children {
         JsonObject plain = object.with("metadata", metadata.json());
         plain = kind.resource().statusSubresource() ? plain.without("status") : plain;
         plain = kind.resource().equals(SECRETS) ? withDataAsStored(plain) : plain;
+        String mark = APPLIED_BY + Names.hash(definition.name());
         JsonObject wanted = plain.with(
                 "metadata",
-                metadata.withAnnotation(APPLIED, Names.hash(plain.toString())).json());
+                metadata.withAnnotation(mark, Names.hash(plain.toString())).json());
 
         JsonObject existing = cached(kind, metadata.key());
         JsonObject made = existing == null && wouldBeCached(kind, wanted) ? applyIfAbsent(kind, wanted) : null;

@@ -81,10 +81,23 @@ final class Informers {
     @Nullable
     Informer watching(ResourceType type, ObjectKey key) {
         Informer informer = byType.get(type);
+        if (informer == null) {
+            byType.keySet().forEach(declared -> requireDistinct(declared, type));
+        }
         return informer != null
                         && informer.state() == CacheHealth.State.SYNCED
                         && informer.options().covers(key)
                 ? informer
                 : null;
+    }
+
+    /** A write through such a twin would pass its cache by, and a child would get no owner. */
+    private static void requireDistinct(ResourceType declared, ResourceType used) {
+        checkArgument(
+                !(declared.plural().equals(used.plural())
+                        && declared.group().equals(used.group())
+                        && declared.version().equals(used.version())),
+                "%s is used with another name, scope or status subresource than it was declared with",
+                used);
     }
 }

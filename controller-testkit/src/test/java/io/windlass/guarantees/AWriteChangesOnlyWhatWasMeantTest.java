@@ -15,6 +15,7 @@ import io.windlass.controller.Manager;
 import io.windlass.controller.Result;
 import io.windlass.json.JsonObject;
 import io.windlass.json.Trim;
+import io.windlass.resource.Kind;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.OwnerReference;
@@ -123,6 +124,39 @@ class AWriteChangesOnlyWhatWasMeantTest extends OnAFakeCluster {
         pass(1);
 
         assertThat(cluster.get(Kinds.CONFIG_MAP, A.sibling("c")).getData()).isEqualTo(Map.of("k0", "v", "theirs", "v"));
+    }
+
+    @Test
+    void twoControllersThatApplyToOneObjectComeToRest() {
+        cluster.put(Widget.KIND, Widget.named("a", 1));
+        Manager manager = managerOver(network).build();
+        for (String name : List.of("left", "right")) {
+            V1ConfigMap part =
+                    new V1ConfigMap().metadata(new V1ObjectMeta().name("c")).putDataItem(name, "v");
+            manager.controller(Widget.KIND).named(name).owns(Kinds.CONFIG_MAP).reconcile((widget, context) -> {
+                context.apply(Kinds.CONFIG_MAP, part);
+                return Result.done();
+            });
+        }
+        manager.start();
+        pass(10);
+
+        assertThat(cluster.get(Kinds.CONFIG_MAP, A.sibling("c")).getData()).containsOnlyKeys("left", "right");
+        assertThat(network.sent(Verb.APPLY, Kinds.CONFIG_MAP)).hasSize(2);
+    }
+
+    @Test
+    void aKindThatDisagreesWithItsDeclarationWritesNothing() {
+        cluster.put(Widget.KIND, Widget.named("a", 1));
+        Kind<V1ConfigMap> withStatus = Kind.of("v1", "ConfigMap", "configmaps", V1ConfigMap.class);
+
+        Manager manager = start((widget, context) -> {
+            context.create(withStatus, new V1ConfigMap().metadata(new V1ObjectMeta().name("c")));
+            return Result.done();
+        });
+
+        assertThat(childNames()).isEmpty();
+        assertThat(manager.controllers().get(0).statusOf(A).lastError()).contains("than it was declared with");
     }
 
     @Test

@@ -23,7 +23,7 @@ final class Stragglers {
     private static final Logger LOG = LoggerFactory.getLogger(Stragglers.class);
 
     /** Only a running operator's apply writes this. What {@code manifests} prints, and upstream's objects, lack it. */
-    private static final String APPLIED = "windlass.io/applied";
+    private static final String APPLIED_BY = "windlass.io/applied-";
 
     private Stragglers() {}
 
@@ -51,12 +51,14 @@ final class Stragglers {
             return false;
         }
         List<JsonObject> definitions = survey.definitions();
-        return Stream.concat(definitions.stream(), survey.others().stream())
-                        .allMatch(object ->
-                                Metadata.of(object).annotation(APPLIED).isPresent())
+        return Stream.concat(definitions.stream(), survey.others().stream()).allMatch(Stragglers::wasApplied)
                 && definitions.stream()
                         .allMatch(definition ->
                                 survey.objectsOf(Metadata.of(definition).name()).isEmpty())
                 && survey.resources().isEmpty();
+    }
+
+    private static boolean wasApplied(JsonObject object) {
+        return Metadata.of(object).annotations().keySet().stream().anyMatch(key -> key.startsWith(APPLIED_BY));
     }
 }
