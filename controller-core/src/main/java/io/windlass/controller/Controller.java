@@ -42,6 +42,7 @@ import org.slf4j.MDC;
 /** A declared controller: its queue and its workers. Its manager starts and stops it. Safe for any thread. */
 public final class Controller {
     private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+    private static final Duration LONGEST_RACE = Duration.ofSeconds(30);
 
     private final Definition<?> definition;
     private final Scheduler scheduler;
@@ -69,7 +70,7 @@ public final class Controller {
     /** Null unless the controller runs. */
     private volatile @Nullable Fence term;
 
-    private record Failure(String message, long since) {}
+    private record Failure(String message, long since, boolean isLogged) {}
 
     <T> Controller(Definition<T> definition, Services services, Consumer<Error> onDeath) {
         this.definition = definition;
@@ -357,15 +358,17 @@ public final class Controller {
         return Ending.SUCCESS;
     }
 
-    /** Races are the normal course of things, and a failure that repeats is news only once. */
+    /** Races are the normal course of things unless they last, and a failure that repeats is news only once. */
     private void report(ObjectKey key, Exception exception) {
         boolean isExplained = exception instanceof ApiException || exception instanceof UndecodableException;
         String message = isExplained ? String.valueOf(exception.getMessage()) : exception.toString();
         Failure last = failures.get(key);
-        failures.put(key, new Failure(message, last == null ? scheduler.nanoTime() : last.since()));
-        boolean isRace =
-                exception instanceof ApiException api && (api.is(Reason.CONFLICT) || api.is(Reason.NOT_LEADING));
-        if (isRace || (last != null && last.message().equals(message))) {
+        long since = last == null ? scheduler.nanoTime() : last.since();
+        boolean isRecent = scheduler.since(since).compareTo(LONGEST_RACE) < 0;
+        boolean isRace = exception instanceof ApiException api
+                && ((api.is(Reason.CONFLICT) && isRecent) || api.is(Reason.NOT_LEADING));
+        failures.put(key, new Failure(message, since, !isRace));
+        if (isRace || (last != null && last.isLogged() && last.message().equals(message))) {
             LOG.debug("{} will retry {}: {}", name(), key, message);
         } else if (isExplained) {
             LOG.warn("{} will retry {}: {}", name(), key, message);
