@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.windlass.client.Client;
 import io.windlass.client.Transport;
+import io.windlass.json.Json;
 import io.windlass.stability.Experimental;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -184,18 +185,24 @@ public final class Connection {
                 Kubeconfig config = kubeconfig != null ? Kubeconfig.read(kubeconfig) : Kubeconfig.merge(listed);
                 return new Connection(endpoints.of(config.select(context, master)));
             }
-            if (master != null) {
+            // Only a kubeconfig has contexts, so naming one rules out the places that would ignore it.
+            if (context.isEmpty() && master != null) {
                 return new Connection(endpoints.anonymous(master));
             }
-            if (!environment.getOrDefault("KUBERNETES_SERVICE_HOST", "").isEmpty()) {
+            if (context.isEmpty()
+                    && !environment.getOrDefault("KUBERNETES_SERVICE_HOST", "").isEmpty()) {
                 return new Connection(endpoints.inCluster(serviceAccount));
             }
             Path home = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".kube", "config");
+            if (!Files.exists(home) && !context.isEmpty()) {
+                throw new ConnectionException("cannot use the context " + Json.of(context)
+                        + ": KUBECONFIG is unset and " + home + " does not exist; name the kubeconfig that has it");
+            }
             if (!Files.exists(home)) {
                 throw new ConnectionException("no cluster found: KUBECONFIG is unset, this is not a pod, and " + home
                         + " does not exist; name a kubeconfig or the server's address");
             }
-            return new Connection(endpoints.of(Kubeconfig.read(home).select(context, null)));
+            return new Connection(endpoints.of(Kubeconfig.read(home).select(context, master)));
         }
     }
 }

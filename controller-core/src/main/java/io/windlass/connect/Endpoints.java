@@ -1,5 +1,6 @@
 package io.windlass.connect;
 
+import com.google.common.net.InetAddresses;
 import com.google.common.net.PercentEscaper;
 import io.windlass.json.JsonObject;
 import java.nio.file.Files;
@@ -13,9 +14,13 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Turns a description of a cluster into an endpoint. Every source is first put into a kubeconfig's terms. */
 final class Endpoints {
+    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
     private final Map<String, String> environment;
     private final Supplier<Instant> clock;
 
@@ -56,7 +61,8 @@ final class Endpoints {
                     "the kubeconfig has both a certificate authority and insecure-skip-tls-verify; remove one");
         }
         HttpUrl server = Endpoint.parseUrl(cluster.string("server"), unverified || authority.isPresent());
-        Credentials credentials = credentials(choice);
+        Credentials credentials =
+                server.isHttps() || isLoopback(server) ? credentials(choice) : withheld(choice, server);
         Proxies proxies = new Proxies(server, cluster.string("proxy-url"), environment);
         Tls tls = server.isHttps()
                 ? new Tls(authority, unverified, cluster.string("tls-server-name"), credentials)
@@ -67,6 +73,23 @@ final class Endpoints {
         };
         return new Endpoint(
                 server, http, credentials, impersonation(choice.user().fields()), choice.namespace());
+    }
+
+    private static boolean isLoopback(HttpUrl server) {
+        String host = server.host();
+        return host.equals("localhost")
+                || (InetAddresses.isInetAddress(host)
+                        && InetAddresses.forString(host).isLoopbackAddress());
+    }
+
+    /** Anybody on the way could read them, so kubectl does not send them either. */
+    private static Credentials withheld(Kubeconfig.Choice choice, HttpUrl server) {
+        if (!choice.user().fields().isEmpty()) {
+            LOG.warn(
+                    "Sending no credentials to {}, which is plain HTTP; write the address as https://host:port",
+                    server);
+        }
+        return () -> new Credentials.Identity("", null);
     }
 
     private Credentials credentials(Kubeconfig.Choice choice) {

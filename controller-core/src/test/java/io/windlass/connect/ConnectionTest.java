@@ -135,6 +135,26 @@ class ConnectionTest {
     }
 
     @Test
+    void credentialsDoNotLeaveTheHostInTheClear() throws IOException {
+        Path file = kubeconfig(
+                "config", "server: 'api.example.test:6443', proxy-url: '" + server.url() + "'", "token: secret");
+
+        assertThat(authorization(open(finder().kubeconfig(file).find()))).isEmpty();
+        assertThat(server.last().uri()).isEqualTo("http://api.example.test:6443/version");
+    }
+
+    @Test
+    void aNamedContextIsNeverPassedOver() throws IOException {
+        environment.put("KUBERNETES_SERVICE_HOST", "localhost");
+        assertThatThrownBy(() -> finder().context("c").find()).hasMessageContaining("cannot use the context \"c\"");
+
+        kubeconfig(".kube/config", "server: 'http://localhost:1'", "token: secret");
+        assertThat(finder().context("c").find().server()).isEqualTo("http://localhost:1");
+        assertThat(authorization(open(finder().context("c").master(server.url()).find())))
+                .isEqualTo("Bearer secret");
+    }
+
+    @Test
     void aNamedPlaceThatFailsNeverFallsBackToAnotherCluster() throws IOException {
         kubeconfig(".kube/config", here(), "token: other-cluster");
         environment.put("KUBECONFIG", folder.resolve("gone").toString());
