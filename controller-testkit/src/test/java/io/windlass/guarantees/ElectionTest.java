@@ -68,6 +68,20 @@ class ElectionTest extends OnAFakeCluster {
     }
 
     @Test
+    void closingFromACallbackEndsWithTheLease() {
+        List<Elector> self = new ArrayList<>();
+        self.add(started(electorOver(network, "first").onStopped(() -> {
+            self.get(0).close();
+            heard.add("closed");
+        })));
+
+        cluster.client().delete(Kinds.LEASE, LOCK);
+        pass(30);
+
+        assertThat(heard).containsExactly("closed");
+    }
+
+    @Test
     void theOlderLocksHoldClientGosRecord() {
         started(electorOver(network, "first").lockKind(LockKind.CONFIGMAPS));
 

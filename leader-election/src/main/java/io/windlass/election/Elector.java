@@ -156,11 +156,23 @@ public final class Elector implements Leadership, AutoCloseable {
             if (!attempting) {
                 callbacks.execute(this::release);
             }
+            Cancellable patience = scheduler.schedule(settings.timing().leaseDuration(), this::leaveToExpire);
+            CompletableFuture<Void> unused = resigned.thenRun(patience::cancel);
         }
         return resigned.copy();
     }
 
-    /** Resigns, waits until the lock is released, and ends the threads and connections that the elector made. */
+    /** The release waits for the callbacks, and one of them may be waiting for the release. */
+    private void leaveToExpire() {
+        if (resigned.complete(null)) {
+            LOG.warn("{} was left to expire: a callback or a request has not ended for a whole lease", lock);
+        }
+    }
+
+    /**
+     * Resigns, waits until the lock is released or has expired, and ends the threads and connections that the elector
+     * made. The release follows the callbacks, so a call from one of them waits out the lease.
+     */
     @Override
     public void close() {
         scheduler.await(resign(Handover.NONE));
