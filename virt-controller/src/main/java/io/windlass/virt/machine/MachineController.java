@@ -1,5 +1,6 @@
 package io.windlass.virt.machine;
 
+import io.windlass.client.DeleteOptions;
 import io.windlass.controller.Context;
 import io.windlass.controller.ControllerBuilder;
 import io.windlass.controller.Manager;
@@ -146,7 +147,7 @@ public final class MachineController {
                 .map(seen::with)
                 .filter(Move::findsSurplus)
                 .isPresent()) {
-            stop(seen.instance().orElseThrow(), context);
+            stop(seen, context);
         }
         return Result.retry();
     }
@@ -164,9 +165,7 @@ public final class MachineController {
     /** Nothing that is wrong with a machine's volumes or its spec stands in the way of a stop. */
     private Optional<Problem> act(Move move, Observation seen, Context<VirtualMachine> context) {
         if (move == Move.STOP) {
-            return Problem.attempt(
-                            VirtReasons.FAILED_DELETE,
-                            () -> stop(seen.instance().orElseThrow(), context))
+            return Problem.attempt(VirtReasons.FAILED_DELETE, () -> stop(seen, context))
                     .or(seen::refusal);
         }
         if (seen.machine().metadata().isDeleting()) {
@@ -204,8 +203,13 @@ public final class MachineController {
         });
     }
 
-    private static void stop(VirtualMachineInstance instance, Context<VirtualMachine> context) {
-        if (context.delete(INSTANCE, instance)) {
+    private static void stop(Observation seen, Context<VirtualMachine> context) {
+        VirtualMachineInstance instance = seen.instance().orElseThrow();
+        // An orphaning deletion may have set the instance free, and its cache not show that yet.
+        DeleteOptions options = seen.machine().metadata().isDeleting()
+                ? DeleteOptions.STANDARD.ifVersion(instance.metadata().resourceVersion())
+                : DeleteOptions.STANDARD;
+        if (context.delete(INSTANCE, instance, options)) {
             context.record(Event.normal(
                     VirtReasons.SUCCESSFUL_DELETE,
                     "Stopped the machine: deleted instance "

@@ -109,6 +109,7 @@ final class Slots {
 
     /** Returns whether the queue has reserved a slot for the migration. If not, it is asked to. */
     boolean isCalled(InstanceMigration migration, Caches caches) {
+        // Only the queue grants a place. This keeps one that exists current, since its guest may have moved.
         boolean called = reservations.reserve(migration.metadata().key(), slotOf(migration, caches), others -> false);
         if (!called) {
             wake.accept(QUEUE);

@@ -388,6 +388,28 @@ class MachineRunTest {
         assertThat(rig.instances()).isEmpty();
     }
 
+    @Test
+    void anOrphanedGuestSurvivesThoughItsCacheStillShowsItOwned() {
+        Rig lagging = new Rig();
+        lagging.startLaggingOn(VMI);
+        lagging.playNode();
+        lagging.create(MACHINE, machine("Always", "{}"));
+        lagging.cluster.advance(Duration.ofSeconds(30));
+
+        // What the garbage collector leaves of an orphaning deletion.
+        String owner = lagging.machine().metadata().uid();
+        lagging.cluster
+                .client()
+                .update(VMI, GUEST, guest -> guest.editMetadata(metadata -> metadata.withoutOwner(owner)));
+        lagging.cluster.client().delete(MACHINE, GUEST);
+        lagging.cluster.advance(Duration.ofSeconds(30));
+
+        assertThat(lagging.cluster.list(MACHINE)).isEmpty();
+        assertThat(lagging.instances())
+                .singleElement()
+                .matches(guest -> !guest.metadata().isDeleting());
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             spec: {instancetype: {name: small}}   | spec.instancetype
