@@ -43,7 +43,9 @@ public final class Inventory {
                         Hooks.of(settings),
                         apiServices(settings),
                         KubeVirtCrds.managed(),
-                        workloads(settings, facts),
+                        Stream.of(Component.values())
+                                .map(component -> Workloads.of(settings, component))
+                                .toList(),
                         facts.prometheus()
                                 .map(account -> monitoring(settings, account))
                                 .orElse(List.of()))
@@ -53,6 +55,7 @@ public final class Inventory {
         // Marked again, so that no patch can hide an object from the operator.
         List<JsonObject> finished = settings.customizer().apply(plain, problems).stream()
                 .map(object -> placed(marked(object, settings), settings, facts))
+                .flatMap(object -> withBudget(object, settings))
                 .toList();
         problems.throwIfAny();
         return new Inventory(settings, finished);
@@ -140,16 +143,15 @@ public final class Inventory {
                 .toList();
     }
 
-    private static List<JsonObject> workloads(Settings settings, Facts facts) {
-        List<JsonObject> objects = new ArrayList<>();
-        for (Component component : Component.values()) {
-            objects.add(Workloads.of(settings, component));
-            int replicas = replicas(component, settings, facts);
-            if (component != Component.HANDLER && replicas > 1) {
-                objects.add(Workloads.budget(component, replicas));
-            }
-        }
-        return objects;
+    /** A budget follows the replicas as they are after any patch, or it could forbid every eviction. */
+    private static Stream<JsonObject> withBudget(JsonObject object, Settings settings) {
+        int replicas = (int) object.object("spec").number("replicas", 0);
+        Stream<JsonObject> budget = Stream.of(Component.API, Component.CONTROLLER)
+                .filter(component ->
+                        replicas > 1 && component.in(settings.namespace()).equals(Ref.of(object)))
+                .map(component ->
+                        marked(locate(Workloads.budget(component, replicas), settings.namespace()), settings));
+        return Stream.concat(Stream.of(object), budget);
     }
 
     private static List<JsonObject> monitoring(Settings settings, ObjectKey account) {

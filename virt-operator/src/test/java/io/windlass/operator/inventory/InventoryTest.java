@@ -104,6 +104,22 @@ class InventoryTest {
                 .isEqualTo(replicas > 1);
     }
 
+    @ParameterizedTest
+    @CsvSource({"1, ''", "2, 1", "5, 4"})
+    void aBudgetLetsOneOfThePatchedReplicasGo(int replicas, String minAvailable) {
+        Inventory inventory = inventory("""
+                customizeComponents:
+                  patches: [{resourceType: Deployment, resourceName: virt-api, type: merge, patch: '{"spec":{"replicas":%d}}'}]
+                """.formatted(replicas));
+
+        assertThat(inventory.objects().stream()
+                        .filter(object -> Metadata.of(object).name().equals("virt-api-pdb"))
+                        .map(budget -> String.valueOf(budget.object("spec").get("minAvailable")))
+                        .findFirst()
+                        .orElse(""))
+                .isEqualTo(minAvailable);
+    }
+
     @Test
     void virtControllerRunsUnprivilegedOnAReadOnlyRoot() {
         JsonObject context = container(inventory("{}").get(CONTROLLER)).object("securityContext");
