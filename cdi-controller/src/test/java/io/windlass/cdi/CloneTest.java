@@ -23,8 +23,10 @@ import io.windlass.cdi.cluster.CloneSource;
 import io.windlass.cdi.cluster.HelperNames;
 import io.windlass.cdi.cluster.PersistentVolume;
 import io.windlass.cdi.cluster.Pod;
+import io.windlass.controller.Manager;
 import io.windlass.daemon.certificates.KeyType;
 import io.windlass.json.Amount;
+import io.windlass.json.Codec;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.cdi.CdiCrds;
 import io.windlass.kubevirt.cdi.DataVolume;
@@ -206,6 +208,61 @@ class CloneTest {
         assertThat(world.condition("copy", "Running"))
                 .startsWith("CloneSourceInUse")
                 .contains("writer");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCopyThatFinishesAfterAWriterBeganIsMadeAgain(boolean seenInTime) {
+        World slow = new World(new FakeCluster()).withSnapshots();
+        Manager controller = slow.start();
+        slow.golden("golden", "local");
+        slow.kubelet.stalled.add(HelperNames.CLONE_SOURCE);
+        slow.create("copy", cloneOf("golden") + storage("local"));
+        slow.run(10);
+        String sender = HelperNames.sourcePod(slow.claim("copy"));
+        slow.cluster.client().update(Pod.KIND.raw(), key(sender), pod -> withFinalizers(pod, "test/grace-period"));
+
+        if (!seenInTime) {
+            controller.close();
+        }
+        slow.user("writer", "golden", false);
+        slow.run(2);
+        if (seenInTime) {
+            slow.cluster.client().delete(Pod.KIND, key("writer"));
+        }
+        slow.setPod(sender, Pod.SUCCEEDED, "{terminated: {exitCode: 0}}");
+        slow.run(3);
+        assertThat(slow.kubelet.reported).hasSize(1);
+        if (!seenInTime) {
+            slow.cluster.start(slow::controllers);
+        }
+        slow.run(3);
+        assertThat(slow.phases("copy")).doesNotContain(Phase.SUCCEEDED);
+        assertThat(slow.condition("copy", "Running")).startsWith("CloneSourceInUse");
+
+        slow.cluster.client().delete(Pod.KIND, key("writer"));
+        slow.storage.disks.put("pv-golden", "as the writer left it");
+        slow.kubelet.stalled.clear();
+        slow.cluster.client().update(Pod.KIND.raw(), key(sender), pod -> withFinalizers(pod));
+        slow.run(30);
+        assertThat(slow.phase("copy")).isEqualTo(Phase.SUCCEEDED);
+        assertThat(slow.contents("copy")).isEqualTo("as the writer left it");
+    }
+
+    private static JsonObject withFinalizers(JsonObject pod, String... finalizers) {
+        return pod.edit("metadata", metadata -> metadata.with("finalizers", Codec.encode(List.of(finalizers))));
+    }
+
+    @Test
+    void aStorageCloneThatAwaitsItsConsumerLetsNoGuestStart() {
+        world.cluster.load(
+                "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: snap-wait}, provisioner: efs.csi.aws.com, volumeBindingMode: WaitForFirstConsumer}");
+        world.golden("golden", "snap-wait");
+        world.create("copy", cloneOf("golden") + storage("snap-wait"));
+        world.run(10);
+
+        assertThat(world.claim("copy").annotation(CLONE_TYPE)).isEqualTo("snapshot");
+        assertThat(world.phase("copy")).isEqualTo(Phase.WAIT_FOR_FIRST_CONSUMER);
     }
 
     @Test

@@ -191,6 +191,7 @@ class ImportTest {
     @ValueSource(
             strings = {
                 "Succeeded {terminated: {exitCode: 0, message: '{\"scratchSpaceRe'}}",
+                "Succeeded {terminated: {exitCode: 0}}",
                 "Failed {terminated: {exitCode: 137, reason: Error}}",
                 "Failed {terminated: {exitCode: 0, message: '{\"message\":\"Import Complete\"}'}}"
             })

@@ -28,7 +28,7 @@ final class Clone {
             throw new HeldException(CdiReasons.INVALID_REQUEST, "A PVC cannot be cloned from itself");
         }
         boolean smart = target.isClonedByStorage();
-        Optional<Plan> ending = smart ? SmartClone.ending(scene) : CopyClone.ending(scene);
+        Optional<Plan> ending = smart ? SmartClone.ending(scene) : new CopyClone(scene, source).ending();
         if (ending.isPresent()) {
             return ending.get();
         }

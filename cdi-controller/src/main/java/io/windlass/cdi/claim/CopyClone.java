@@ -8,6 +8,7 @@ import static io.windlass.kubevirt.cdi.CdiAnnotations.OWNER_REF;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.PERMISSIVE_CLONE;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.PREALLOCATION_REQUESTED;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.SOURCE_RUNNING_CONDITION;
+import static io.windlass.kubevirt.cdi.CdiAnnotations.TORN_COPY;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -32,9 +33,11 @@ import io.windlass.kubevirt.cdi.VolumeSnapshotContent;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A clone over the network: a pod beside the source streams it to an upload server on the target. */
 final class CopyClone {
@@ -58,9 +61,11 @@ final class CopyClone {
     }
 
     /** Returns the last step, once the server has received the whole disk. */
-    static Optional<Plan> ending(Scene scene) {
+    Optional<Plan> ending() {
         Optional<Hold> completed = Optional.of(new Hold(CdiReasons.COMPLETED, "Clone Complete"));
-        return UploadServer.success(scene)
+        return UploadServer.podOf(scene)
+                .filter(receiver -> !isTorn(receiver, Optional.empty()))
+                .flatMap(receiver -> UploadServer.success(scene))
                 .map(report -> Plan.of(report.with(CLONE_OF, true).condition(SOURCE_RUNNING_CONDITION, completed))
                         .andAgain());
     }
@@ -78,6 +83,9 @@ final class CopyClone {
                 sourceClaim();
             }
             return server.plan();
+        }
+        if (isTorn(receiver.get(), sender)) {
+            return startOver(receiver.get(), sender);
         }
         Plan plan = server.plan();
         try {
@@ -109,7 +117,7 @@ final class CopyClone {
         if (sender.isFinished()) {
             return Helpers.replacingAfter(SERVER_LAG, plan, scene, sender);
         }
-        if (isOvertaken(sender)) {
+        if (wouldMissItsSource(sender)) {
             return plan.deleting(sender);
         }
         if (!Helpers.needsEquipment(scene, sender, EQUIPPED_SOURCE_POD)) {
@@ -121,15 +129,44 @@ final class CopyClone {
                 new Action.Equip(sender, sender.name(), EQUIPPED_SOURCE_POD, new Action.Credentials(request, "")));
     }
 
-    /** A writer that starts in mid-copy would tear it, and a pod that is yet to start must not find another claim. */
-    private boolean isOvertaken(Pod sender) {
-        boolean sourceGoing = scene.caches()
-                .get(Claim.KIND, read)
-                .filter(claim -> !claim.metadata().isDeleting() && claim.isWhole())
-                .isEmpty();
-        return (sourceGoing && sender.phase().equals(Pod.PENDING))
-                || Sources.writersOf(read, scene.caches()).stream()
-                        .anyMatch(pod -> pod.phase().equals(Pod.RUNNING));
+    /** A pod that is yet to start must not find another claim of its source's name. */
+    private boolean wouldMissItsSource(Pod sender) {
+        return sender.phase().equals(Pod.PENDING)
+                && scene.caches()
+                        .get(Claim.KIND, read)
+                        .filter(claim -> !claim.metadata().isDeleting() && claim.isWhole())
+                        .isEmpty();
+    }
+
+    /** Returns whether a pod may have written to the source while this server was receiving it. */
+    private boolean isTorn(Pod receiver, Optional<Pod> sender) {
+        if (target.annotation(TORN_COPY).equals(receiver.metadata().uid())) {
+            return true;
+        }
+        Stream<Pod> writers = Sources.writersOf(read, scene.caches()).stream()
+                .filter(pod -> pod.phase().equals(Pod.RUNNING));
+        if (receiver.isFinished()) {
+            Instant ended = new PodState(receiver).endedAt();
+            return writers.anyMatch(pod -> pod.metadata().creationTimestamp().isBefore(ended));
+        }
+        return sender.isPresent() && writers.findAny().isPresent();
+    }
+
+    /**
+     * The cloner ignores SIGTERM and may yet finish, so the claim remembers not to believe this server. The server goes
+     * last: it removes a part of a disk only when the stream breaks.
+     */
+    private Plan startOver(Pod receiver, Optional<Pod> sender) {
+        Hold hold = new Hold(
+                CdiReasons.CLONE_SOURCE_IN_USE,
+                "A pod began to write to the source PVC " + read + ", so the copy starts over");
+        Plan plan = Plan.of(scene.freshReport()
+                .with(TORN_COPY, receiver.metadata().uid())
+                .without(SOURCE_RUNNING_CONDITION)
+                .withoutHelper()
+                .held(hold));
+        Pod next = sender.orElse(receiver);
+        return next.metadata().isDeleting() ? plan : plan.deleting(next);
     }
 
     private static Plan held(Plan plan, Hold hold) {

@@ -38,7 +38,7 @@ final class Import {
     private static Plan follow(Scene scene, Pod pod) throws HeldException {
         PodState state = new PodState(pod);
         Report report = scene.report().restarts(state.restarts());
-        Outcome outcome = Outcome.of(pod).orElse(null);
+        Outcome outcome = Outcome.of(pod, scene.claim()).orElse(null);
         if (outcome != null && outcome.needsScratch()) {
             Hold hold = new Hold(CdiReasons.SCRATCH_REQUIRED, "scratch space required and none found");
             return Plan.of(report.with(IMPORT_REQUIRES_SCRATCH, true).held(hold))

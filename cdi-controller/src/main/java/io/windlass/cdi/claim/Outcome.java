@@ -1,7 +1,9 @@
 package io.windlass.cdi.claim;
 
+import static io.windlass.kubevirt.cdi.CdiAnnotations.IMPORT_SOURCE;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.PREALLOCATION_APPLIED;
 
+import io.windlass.cdi.cluster.Claim;
 import io.windlass.cdi.cluster.Pod;
 import io.windlass.cdi.cluster.PodState;
 import io.windlass.cdi.cluster.Settings;
@@ -17,15 +19,18 @@ record Outcome(JsonObject json) {
             Pattern.compile("([a-z0-9]{1,30}\\.){0,6}kubevirt\\.io/[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?");
 
     /**
-     * Returns what the pod reported. There is nothing if it has not exited with 0, if its message cannot be read, or if
-     * it was stopped and said nothing.
+     * Returns what the pod reported. There is nothing if it has not exited with 0, or if its message is lost or cannot
+     * be read.
      */
-    static Optional<Outcome> of(Pod pod) {
+    static Optional<Outcome> of(Pod pod, Claim claim) {
         PodState state = new PodState(pod);
         String words = state.lastWords().orElse("");
         if (words.isEmpty()) {
-            // A blank Block volume needs no work, and its importer leaves no message.
-            boolean done = pod.phase().equals(Pod.SUCCEEDED) && !state.wasInterrupted();
+            // Only a blank Block volume needs no work, and its importer leaves no message.
+            boolean done = claim.annotation(IMPORT_SOURCE).equals("none")
+                    && claim.spec().isBlock()
+                    && pod.phase().equals(Pod.SUCCEEDED)
+                    && !state.wasInterrupted();
             return done ? Optional.of(new Outcome(JsonObject.EMPTY)) : Optional.empty();
         }
         try {

@@ -7,6 +7,7 @@ import static io.windlass.kubevirt.cdi.CdiAnnotations.POD_PHASE;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.POD_READY;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.POD_RESTARTS;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.RUNNING_CONDITION;
+import static io.windlass.kubevirt.cdi.CdiAnnotations.TORN_COPY;
 
 import com.google.common.primitives.Ints;
 import io.windlass.cdi.cluster.Hold;
@@ -66,6 +67,7 @@ record Report(Metadata metadata) {
                 .without(BOUND_CONDITION)
                 .with(EQUIPPED_POD, null)
                 .with(EQUIPPED_SOURCE_POD, null)
+                .with(TORN_COPY, null)
                 .withoutHelper();
     }
 

@@ -51,7 +51,7 @@ record UploadServer(Scene scene, String client) {
     static Optional<Report> success(Scene scene) {
         return podOf(scene)
                 .filter(pod -> pod.phase().equals(Pod.SUCCEEDED))
-                .flatMap(pod -> Outcome.of(pod)
+                .flatMap(pod -> Outcome.of(pod, scene.claim())
                         .filter(outcome -> !outcome.deadlinePassed())
                         .map(outcome -> outcome.completing(scene.report().restarts(new PodState(pod).restarts()))));
     }
@@ -74,7 +74,7 @@ record UploadServer(Scene scene, String client) {
     }
 
     private Plan follow(Pod pod) throws HeldException {
-        if (Outcome.of(pod).filter(Outcome::deadlinePassed).isPresent()) {
+        if (Outcome.of(pod, scene.claim()).filter(Outcome::deadlinePassed).isPresent()) {
             Report idle =
                     scene.report().with(POD_PHASE, "").with(POD_READY, false).held(Helpers.terminating(pod));
             return Plan.of(idle).deleting(pod);

@@ -39,10 +39,10 @@ final class VolumePhases {
         };
     }
 
-    /** Such a claim binds only once it is whole, so a machine may be started on it at once. */
+    /** Never PendingPopulation: a guest would start at once, and the claim may be given a free volume that is empty. */
     private static Phase ofStage(CloneStage stage, boolean awaitsConsumer) {
         return switch (stage) {
-            case PENDING -> awaitsConsumer ? Phase.PENDING_POPULATION : Phase.CLONE_SCHEDULED;
+            case PENDING -> awaitsConsumer ? Phase.WAIT_FOR_FIRST_CONSUMER : Phase.CLONE_SCHEDULED;
             case SNAPSHOT -> Phase.SNAPSHOT_FOR_SMART_CLONE_IN_PROGRESS;
             case RESTORE -> Phase.CLONE_FROM_SNAPSHOT_SOURCE_IN_PROGRESS;
             case CSI_CLONE -> Phase.CSI_CLONE_IN_PROGRESS;

@@ -87,6 +87,9 @@ public final class CdiAnnotations {
     /** The same for the source pod of a clone. */
     public static final String EQUIPPED_SOURCE_POD = "windlass.io/equipped-source-pod";
 
+    /** On a claim: the UID of the upload server whose copy was overtaken by a writer, so that its success is void. */
+    public static final String TORN_COPY = "windlass.io/torn-copy";
+
     // Configuration.
     public static final String CONFIG_AUTHORITY = CDI + "configAuthority";
     public static final String CLONE_STRATEGY = CDI + "clone-strategy";
