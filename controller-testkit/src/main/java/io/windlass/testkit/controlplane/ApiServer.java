@@ -94,8 +94,10 @@ final class ApiServer {
         if (process != null) {
             return;
         }
-        process = ChildProcess.start(
-                new ProcessBuilder(command).directory(folder.toFile()), folder.resolve("kube-apiserver.log"));
+        ProcessBuilder server = new ProcessBuilder(command).directory(folder.toFile());
+        // Collecting garbage less often trades memory for the processor time that tests wait for.
+        server.environment().putIfAbsent("GOGC", "300");
+        process = ChildProcess.start(server, folder.resolve("kube-apiserver.log"));
         // The port opens before the certificate is written, and the key is written after it.
         process.awaitReady(Polling.LIMIT, () -> Files.exists(folder.resolve("certs/apiserver.key")));
         OkHttpClient http =
