@@ -205,6 +205,21 @@ class ImportTest {
         assertThat(world.made(Pod.KIND)).hasSize(2);
     }
 
+    @ParameterizedTest
+    @CsvSource({"Block, true", "Filesystem, false"})
+    void onlyABlankBlockVolumeSucceedsWithoutAWord(String mode, boolean succeeds) {
+        world.kubelet.stalled.add(HelperNames.IMPORTER);
+        world.create(
+                "disk",
+                "source: {blank: {}}, storage: {accessModes: [ReadWriteOnce], volumeMode: %s, %s}"
+                        .formatted(mode, World.SIZE));
+        world.run(5);
+        world.setPod("importer-disk", Pod.SUCCEEDED, "{terminated: {exitCode: 0}}");
+        world.run(5);
+
+        assertThat(world.phase("disk") == Phase.SUCCEEDED).isEqualTo(succeeds);
+    }
+
     @Test
     void anImporterThatRanOutOfMemoryIsReplacedOnceWithDirectWrites() {
         stallAnImport();

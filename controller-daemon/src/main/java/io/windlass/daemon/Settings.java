@@ -144,6 +144,7 @@ final class Settings {
         return !environment.getOrDefault("KUBERNETES_SERVICE_HOST", "").isEmpty()
                 && environment.getOrDefault("KUBECONFIG", "").isBlank()
                 && last("--kubeconfig").isEmpty()
+                && last("--context").isEmpty()
                 && last("--master").isEmpty();
     }
 
