@@ -1,10 +1,9 @@
 package io.windlass.json;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.primitives.Ints;
 import io.windlass.stability.Internal;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
@@ -15,18 +14,19 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Pods of one template differ in little but their names, so sharing is what keeps a cache small. The tables have a
  * fixed size and a newcomer simply takes its slot. Threads race on them without harm: every entry is immutable, and
- * a lost entry costs only a copy.
+ * a lost entry costs only a copy. Values are held weakly, or the tables would keep thousands of deleted objects alive,
+ * each of any size.
  */
 @Internal
 public final class SharedParts {
     private static final int SLOTS = 1 << 14;
-    // A longer string is unlikely to recur, and would be kept alive for nothing.
+    // A longer string is unlikely to recur, and its spelling would be kept for nothing.
     private static final int LONGEST_SHARED_BYTES = 2048;
 
     private final @Nullable Key[] keys;
     private final @Nullable Scalar[] scalars;
     private final @Nullable Shape[] shapes;
-    private final @Nullable Json[] trees;
+    private final @Nullable Tree[] trees;
 
     private static final class Key {
         final byte[] spelling;
@@ -38,13 +38,18 @@ public final class SharedParts {
         }
     }
 
-    private static final class Scalar {
+    private static final class Scalar extends WeakReference<Json> {
         final byte[] spelling;
-        final Json value;
 
         Scalar(byte[] spelling, Json value) {
+            super(value);
             this.spelling = spelling;
-            this.value = value;
+        }
+    }
+
+    private static final class Tree extends WeakReference<Json> {
+        Tree(Json value) {
+            super(value);
         }
     }
 
@@ -75,7 +80,7 @@ public final class SharedParts {
         this.keys = new Key[slots / 4];
         this.scalars = new Scalar[slots / 2];
         this.shapes = new Shape[slots / 4];
-        this.trees = new Json[slots];
+        this.trees = new Tree[slots];
     }
 
     /** Returns the string that was just scanned. It is interned, so that a lookup by a literal compares no text. */
@@ -96,8 +101,9 @@ public final class SharedParts {
     Json scalar(JsonScanner in) throws IOException {
         int slot = slot(in.scalarHash(), scalars.length);
         Scalar known = scalars[slot];
-        if (known != null && in.scalarIs(known.spelling)) {
-            return known.value;
+        Json shared = known != null && in.scalarIs(known.spelling) ? known.get() : null;
+        if (shared != null) {
+            return shared;
         }
         Json value = in.scalar();
         if (in.scalarLength() <= LONGEST_SHARED_BYTES) {
@@ -154,11 +160,12 @@ public final class SharedParts {
 
     private Json share(Json value) {
         int slot = slot(value.hashCode(), trees.length);
-        Json known = trees[slot];
-        if (value.equals(known)) {
-            return requireNonNull(known);
+        Tree entry = trees[slot];
+        Json known = entry == null ? null : entry.get();
+        if (known != null && value.equals(known)) {
+            return known;
         }
-        trees[slot] = value;
+        trees[slot] = new Tree(value);
         return value;
     }
 

@@ -13,6 +13,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.Random;
@@ -135,5 +136,19 @@ class JsonParserTest {
     void nestingHasALimitBelowTheStacks() {
         assertThat(Json.parse("[".repeat(255) + "]".repeat(255))).isInstanceOf(JsonArray.class);
         assertThatThrownBy(() -> Json.parse("[".repeat(100_000))).hasMessageContaining("limit of 255 levels");
+    }
+
+    @Test
+    void partsAreSharedWhileSomebodyHoldsThemAndNoLonger() throws IOException {
+        SharedParts parts = new SharedParts();
+        byte[] held = "{\"labels\":{\"app\":\"web\"}}".getBytes(UTF_8);
+        Json first = new JsonParser(held, parts).read(Trim.NOTHING);
+        WeakReference<Json> dropped = new WeakReference<>(
+                new JsonParser("{\"data\":{\"k\":\"v\"}}".getBytes(UTF_8), parts).read(Trim.NOTHING));
+
+        System.gc();
+
+        assertThat(dropped.get()).isNull();
+        assertThat(new JsonParser(held, parts).read(Trim.NOTHING)).isSameAs(first);
     }
 }
