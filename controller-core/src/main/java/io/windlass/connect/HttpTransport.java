@@ -241,14 +241,8 @@ final class HttpTransport implements Transport {
                 // The idle connections have probably gone the same way, and each would cost a time-out to find out.
                 http.connectionPool().evictAll();
             }
-            Throwable root = Throwables.getRootCause(e);
-            String cause = e instanceof InterruptedIOException
-                    ? "no answer in time"
-                    : root instanceof EOFException
-                            ? "the connection was closed"
-                            : requireNonNullElse(root.getMessage(), root.toString());
             String detail = "the API server at " + host + ": "
-                    + cause.lines().findFirst().orElse("");
+                    + causeOf(e).lines().findFirst().orElse("");
             boolean neverConnected = e instanceof ConnectException
                     || e instanceof UnknownHostException
                     || e instanceof NoRouteToHostException
@@ -257,6 +251,17 @@ final class HttpTransport implements Transport {
             return (request.verb().isWrite() ? !HttpRequests.mayHaveBeenSent(encoded) : neverConnected)
                     ? new RefusedException(request, Reason.UNREACHABLE, "cannot reach " + detail, e)
                     : new UnknownOutcomeException(request, "lost " + detail, e);
+        }
+
+        private static String causeOf(IOException e) {
+            if (e instanceof InterruptedIOException) {
+                // OkHttp throws the same for a time-out and for an interrupt.
+                return Thread.currentThread().isInterrupted() ? "the caller was interrupted" : "no answer in time";
+            }
+            Throwable root = Throwables.getRootCause(e);
+            return root instanceof EOFException
+                    ? "the connection was closed"
+                    : requireNonNullElse(root.getMessage(), root.toString());
         }
 
         private void pause(Duration length) {

@@ -4,6 +4,7 @@ import static io.windlass.connect.ScriptedServer.answer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.net.httpserver.HttpExchange;
 import io.windlass.client.ApiException;
@@ -85,6 +86,22 @@ class HttpTransportTest {
                     .isInstanceOf(UnknownOutcomeException.class)
                     .hasMessageContaining("no answer in time");
         }
+    }
+
+    @Test
+    void anInterruptedWriteIsUnknownAndDoesNotBlameTheServer() {
+        Thread caller = Thread.currentThread();
+        // An interrupt shows between two reads of the socket, so the answer must take several.
+        ScriptedServer.Answer large = answer(200, " ".repeat(100_000) + POD);
+        server.then(exchange -> {
+            caller.interrupt();
+            large.give(exchange);
+        });
+
+        Throwable thrown = catchThrowable(() -> client.create(PODS, POD));
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(thrown).isInstanceOf(UnknownOutcomeException.class).hasMessageContaining("was interrupted");
     }
 
     @Test
