@@ -8,6 +8,7 @@ import io.kubernetes.client.extended.controller.builder.ControllerBuilder;
 import io.kubernetes.client.extended.controller.reconciler.Request;
 import io.kubernetes.client.extended.controller.reconciler.Result;
 import io.kubernetes.client.extended.leaderelection.LeaderElectionConfig;
+import io.kubernetes.client.extended.leaderelection.LeaderElectionRecord;
 import io.kubernetes.client.extended.leaderelection.LeaderElector;
 import io.kubernetes.client.informer.ResourceEventHandler;
 import io.kubernetes.client.informer.SharedIndexInformer;
@@ -28,6 +29,8 @@ import io.windlass.testkit.controlplane.ControlPlaneExtension;
 import io.windlass.time.Scheduler;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -233,6 +236,36 @@ class ClientJavaIT {
         assertThat(missing.create(record)).isTrue();
         assertThat(missing.create(record)).isFalse();
         assertThat(empty.update(record)).isTrue();
+    }
+
+    @ParameterizedTest
+    @EnumSource(LockKind.class)
+    void aReleaseOutlastsARenewalWhoseAnswerWasLost(LockKind kind) throws Exception {
+        Lock lock = new Lock(cluster.client(), kind, cluster.key("lock"));
+        ClientJavaLock mine = new ClientJavaLock(lock, "me");
+        mine.create(heldBy("me", 1));
+        ClientJavaLock unheard = new ClientJavaLock(lock, "me");
+        unheard.get();
+        assertThat(unheard.update(heldBy("me", 2))).isTrue();
+
+        assertThat(mine.update(new LeaderElectionRecord())).isTrue();
+        assertThat(mine.get().getHolderIdentity()).isNull();
+    }
+
+    @Test
+    void aReleaseLeavesASuccessorItsLock() throws Exception {
+        Lock lock = new Lock(cluster.client(), LockKind.LEASES, cluster.key("lock"));
+        new ClientJavaLock(lock, "successor").create(heldBy("successor", 1));
+        ClientJavaLock deposed = new ClientJavaLock(lock, "me");
+        deposed.get();
+
+        assertThat(deposed.update(new LeaderElectionRecord())).isFalse();
+        assertThat(deposed.get().getHolderIdentity()).isEqualTo("successor");
+    }
+
+    private static LeaderElectionRecord heldBy(String holder, int renewedAtSecond) {
+        return new LeaderElectionRecord(
+                holder, 15, Date.from(Instant.EPOCH), Date.from(Instant.ofEpochSecond(renewedAtSecond)), 0);
     }
 
     private static Manager manager() {

@@ -13,17 +13,20 @@ import java.util.Date;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * A {@link Lock} for client-java's {@code LeaderElector}. Unlike that library's own, it reads a Lease with an empty
- * spec, keeps the fields that it does not know, and shows a released lock as free. The elector's timing stays its own.
- * For one elector, which may call it from any thread.
+ * spec, keeps the fields that it does not know, shows a released lock as free, and releases only a lock that it holds.
+ * The elector's timing stays its own. For one elector, which may call it from any thread.
  */
 public final class ClientJavaLock implements io.kubernetes.client.extended.leaderelection.Lock {
     private static final Logger LOG = LoggerFactory.getLogger(ClientJavaLock.class);
+    /** The elector's {@code close} abandons one renewal, which may yet land between our first read and its write. */
+    private static final int RELEASE_ATTEMPTS = 2;
 
     private final Lock lock;
     private final String identity;
@@ -67,8 +70,12 @@ public final class ClientJavaLock implements io.kubernetes.client.extended.leade
 
     @Override
     public boolean update(LeaderElectionRecord record) {
+        LeaderRecord wanted = convert(record);
+        if (wanted.holder().isEmpty()) {
+            return IntStream.range(0, RELEASE_ATTEMPTS).anyMatch(attempt -> release(wanted));
+        }
         Lock.State read = last;
-        return read != null && write(() -> lock.update(read, convert(record)));
+        return read != null && write(() -> lock.update(read, wanted));
     }
 
     @Override
@@ -79,6 +86,19 @@ public final class ClientJavaLock implements io.kubernetes.client.extended.leade
     @Override
     public String describe() {
         return lock.toString();
+    }
+
+    /** The elector releases on what it last heard, which may be behind its own renewal or a successor. */
+    private boolean release(LeaderRecord free) {
+        try {
+            return lock.read()
+                    .filter(now -> now.record().holder().equals(identity))
+                    .map(mine -> write(() -> lock.update(mine, free)))
+                    .orElse(false);
+        } catch (ApiException | JsonException e) {
+            LOG.warn("Leader election: {}", e.getMessage());
+            return false;
+        }
     }
 
     private boolean write(Supplier<Lock.State> request) {
