@@ -56,7 +56,7 @@ public final class ReplicaSetController {
         }
 
         // Names are chosen first, so that a replacement never takes the name of the instance that it replaces.
-        List<String> names = freeNames(set, scaling.creations(), context);
+        List<String> names = namesToCreate(set, scaling.creations(), context);
         Optional<Problem> failedDelete = Problem.attempt(
                 VirtReasons.FAILED_DELETE,
                 () -> context.inBatches(scaling.deletions(), instance -> delete(instance, context)));
@@ -67,6 +67,19 @@ public final class ReplicaSetController {
         report(set, selector.toString(), problem, context);
         Result next = scaling.unfinished() ? Result.after(Duration.ZERO) : Result.done();
         return problem.filter(Problem::needsRetry).map(Problem::conclude).orElse(next);
+    }
+
+    /**
+     * Counts again after naming, because the cache moves during a pass. A replica that arrived since the first count,
+     * such as one whose create timed out, holds its slot, and the next slot would be one too many.
+     */
+    private static List<String> namesToCreate(InstanceReplicaSet set, int count, Context<InstanceReplicaSet> context) {
+        if (count == 0) {
+            return List.of();
+        }
+        List<String> free = freeNames(set, count, context);
+        long missing = Replicas.of(context.owned(INSTANCE)).shortOf(set.spec().replicas());
+        return free.stream().limit(missing).toList();
     }
 
     /**

@@ -45,6 +45,11 @@ record Replicas(List<VirtualMachineInstance> active, List<VirtualMachineInstance
         return active.stream().filter(Replicas::isReady).count();
     }
 
+    /** Returns how many active instances are lacking. */
+    long shortOf(long wanted) {
+        return Math.max(0, wanted - active.size());
+    }
+
     /** Returns the active instances that are too many. */
     List<VirtualMachineInstance> beyond(long wanted) {
         long surplus = active.size() - wanted;

@@ -19,7 +19,7 @@ record Scaling(int creations, List<VirtualMachineInstance> deletions, boolean un
             return new Scaling(0, List.of(), false);
         }
         long wanted = set.spec().replicas();
-        long missing = mayCreate ? Math.max(0, wanted - replicas.active().size()) : 0;
+        long missing = mayCreate ? replicas.shortOf(wanted) : 0;
         List<VirtualMachineInstance> unwanted = Stream.concat(
                         replicas.spent().stream(), replicas.beyond(wanted).stream())
                 .toList();

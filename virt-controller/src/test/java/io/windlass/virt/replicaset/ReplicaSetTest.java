@@ -10,7 +10,9 @@ import static io.windlass.virt.rig.Guests.set;
 import static io.windlass.virt.rig.Guests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.windlass.client.Verb;
 import io.windlass.controller.Manager;
+import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.api.InstancePhase;
 import io.windlass.kubevirt.api.InstanceReplicaSet;
 import io.windlass.resource.Metadata;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,6 +82,35 @@ class ReplicaSetTest {
         lagging.cluster.advance(Duration.ofMinutes(1));
         assertThat(lagging.created(VMI)).hasSize(50);
         assertThat(lagging.instances()).hasSize(50);
+    }
+
+    @Test
+    void aReplicaThatArrivesInTheMiddleOfAPassIsCounted() {
+        AtomicReference<JsonObject> underWay = new AtomicReference<>();
+        Cancellable delay = rig.cluster.admit(VMI, review -> {
+            underWay.set(review.object());
+            throw review.forbidden("not yet");
+        });
+        rig.cluster.client().create(SET, set(2, "{}"));
+        rig.cluster.advance(Duration.ofMillis(1));
+        delay.cancel();
+        assertThat(underWay).doesNotHaveNullValue();
+
+        // The set is read from the server after its replicas are counted, and before the new ones are named.
+        rig.cluster.onRequest(request -> {
+            if (request.verb() == Verb.GET && request.type().equals(SET.resource()) && underWay.get() != null) {
+                rig.cluster.client().create(VMI.raw(), underWay.getAndSet(null));
+                rig.cluster.advance(Duration.ofMillis(1));
+            }
+        });
+        rig.cluster.advance(Duration.ofMinutes(1));
+
+        assertThat(underWay).hasNullValue();
+        assertThat(rig.cluster.writes())
+                .filteredOn(
+                        write -> write.before().isEmpty() && write.after(VMI).isPresent())
+                .hasSize(2);
+        assertThat(names()).hasSize(2);
     }
 
     @Test
