@@ -64,6 +64,7 @@
     <commonmark.version>0.27.1</commonmark.version>
     <jackson-annotations.version>2.21</jackson-annotations.version>
     <junit.version>5.14.5</junit.version>
+    <jazzer.version>0.30.0</jazzer.version>
     <jmh.version>1.37</jmh.version>
     <operator-sdk.version>5.2.3</operator-sdk.version>
     <bucket4j.version>8.10.1</bucket4j.version>
@@ -79,6 +80,7 @@
     <clean-plugin.version>3.4.1</clean-plugin.version>
     <compiler-plugin.version>3.14.1</compiler-plugin.version>
     <enforcer-plugin.version>3.6.2</enforcer-plugin.version>
+    <dependency-plugin.version>3.8.1</dependency-plugin.version>
     <exec-plugin.version>3.5.1</exec-plugin.version>
     <flatten-plugin.version>1.7.3</flatten-plugin.version>
     <invoker-plugin.version>3.9.1</invoker-plugin.version>

@@ -8,6 +8,7 @@ import io.windlass.json.JsonArray;
 import io.windlass.json.JsonObject;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
+import java.io.IOException;
 import java.util.Arrays;
 
 /** The steps that need CDI. */
@@ -23,7 +24,13 @@ record DiskSteps(Trial trial) {
                 trial.follow(DISK, trial.ensure(DISK.kind(), manifest("upload")), Subject.inPhase("UploadReady"));
         byte[] image = new byte[IMAGE_BYTES];
         Arrays.fill(image, (byte) 'w');
-        new Uploader(trial).send(ObjectKey.of(waiting), image);
+        AcceptanceOptions options = trial.options();
+        Uploader.Proxy proxy = new Uploader.Proxy(options.uploadProxy, options.insecureUpload, options.cdiNamespace);
+        try {
+            new Uploader(trial.client(), proxy, options.timeout).send(ObjectKey.of(waiting), image);
+        } catch (IOException e) {
+            throw new StepFailure(e.getMessage() + "; see --upload-proxy and --insecure-upload", e);
+        }
         trial.say("a raw image of 1 MiB is sent to the upload proxy");
         trial.follow(DISK, waiting, Subject.inPhase("Succeeded"));
     }

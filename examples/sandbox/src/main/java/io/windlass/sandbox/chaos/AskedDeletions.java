@@ -32,7 +32,7 @@ final class AskedDeletions implements Invariant {
 
     private static boolean isSpent(Stored object, Cluster cluster) {
         return switch (object.sort()) {
-            case VMI -> isSurplus(object, cluster);
+            case VM, VMI -> isSurplus(object, cluster);
             case POD -> object.hasEnded() || isIdle(object, cluster);
             case MIGRATION ->
                 object.hasEnded()
@@ -54,7 +54,7 @@ final class AskedDeletions implements Invariant {
                                         Sort.VM,
                                         object.key().sibling(object.status().string("targetName")))
                                 .isEmpty();
-            case INSTALLATION, VM, VM_SNAPSHOT, SET, SECRET, DEPLOYMENT, DAEMON_SET, DEFINITION -> false;
+            case INSTALLATION, POOL, VM_SNAPSHOT, SET, SECRET, DEPLOYMENT, DAEMON_SET, DEFINITION -> false;
         };
     }
 
@@ -74,16 +74,19 @@ final class AskedDeletions implements Invariant {
                 .isPresent();
     }
 
-    private static boolean isSurplus(Stored vmi, Cluster cluster) {
-        long left = cluster.controlledBy(vmi.controller(), Sort.VMI)
+    private static boolean isSurplus(Stored member, Cluster cluster) {
+        long left = cluster.controlledBy(member.controller(), member.sort())
                 .filter(other -> !other.isDeleting())
                 .count();
-        return cluster.withUid(vmi.controller())
+        return cluster.withUid(member.controller())
                 .filter(owner -> left >= WantedVmis.wantedBy(owner))
                 .isPresent();
     }
 
     private static boolean isIdle(Stored pod, Cluster cluster) {
+        if (pod.label(VirtLabels.APP).equals("hotplug-disk")) {
+            return !holdsPluggedDisk(pod, cluster);
+        }
         if (!pod.isLauncher()) {
             return FilledOnce.isHelper(pod) && isFilled(FilledOnce.claimOf(pod), cluster);
         }
@@ -93,6 +96,18 @@ final class AskedDeletions implements Invariant {
                 .filter(vmi -> vmi.status().string("nodeName").equals(pod.spec().string("nodeName")))
                 .isPresent();
         return !migration.isEmpty() && !holdsGuest && cluster.isGoingOrGone(migration);
+    }
+
+    private static boolean holdsPluggedDisk(Stored attachment, Cluster cluster) {
+        return cluster
+                .withUid(attachment.controller())
+                .flatMap(launcher -> cluster.withUid(launcher.controller()))
+                .filter(vmi -> !vmi.isDeleting())
+                .stream()
+                .flatMap(vmi -> vmi.status().array("volumeStatus").objects().stream())
+                .anyMatch(volume ->
+                        volume.object("hotplugVolume").string("attachPodUID").equals(attachment.uid())
+                                && volume.string("phase").matches("MountedToPod|Ready"));
     }
 
     private static boolean isFilled(String claim, Cluster cluster) {

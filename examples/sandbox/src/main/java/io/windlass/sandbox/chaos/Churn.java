@@ -65,6 +65,10 @@ final class Churn {
         repeat("move", (user, name) -> new Guests(user).migrateAll(migrants, name));
         repeat("machine", (user, name) -> new Guests(user).lifeOfAVm(name));
         repeat("set", (user, name) -> new Guests(user).lifeOfASet(name));
+        repeat("pool", (user, name) -> new Guests(user).lifeOfAPool(name));
+        repeat("drained", (user, name) -> new Guests(user).drain(name));
+        repeat("plugged", (user, name) -> new Hotplugs(user).plugAndUnplug(name));
+        repeat("upload", (user, name) -> new Disks(user).upload(name));
         repeat("disk", (user, name) -> new Disks(user).importAndClone(name));
         repeat("diskful", (user, name) -> user.delete(new Guests(user).start(name, Disks.vmWithDisk(name))));
         repeat("saved", (user, name) -> new Restores(user).saveCloneAndRestore(name));

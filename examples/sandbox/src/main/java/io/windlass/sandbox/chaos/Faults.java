@@ -62,7 +62,10 @@ final class Faults {
     /** A round that every process must outlast. */
     void mildRound() {
         whileLosingReplies(() -> {
-            draw(mild, List.of(this::expireWatches, this::delayWatches, this::stallLeaders));
+            draw(mild, List.of(this::expireWatches, this::delayWatches, this::stallLeaders, this::cutTunnelsInFlight));
+            run.count("rounds led over HTTP/2", (int) pairs.stream()
+                    .filter(pair -> pair.leader().filter(pair::isTunnelled).isPresent())
+                    .count());
             run.pause(CALM);
         });
     }
@@ -159,6 +162,7 @@ final class Faults {
             BUSY.forEach(sort ->
                     pair.proxy().refuse(Traffic.to(sort.kind()).verbs("watch").first(1), 410));
             pair.proxy().cutConnections();
+            pair.tunnel().cut();
         }
         run.count("rounds of cut and expired watches", 1);
     }
@@ -166,8 +170,17 @@ final class Faults {
     private void delayWatches() {
         for (Pair pair : pairs) {
             BUSY.forEach(sort -> pair.proxy().delayWatch(sort.kind(), Duration.ofMillis(random.nextInt(3_000))));
+            pair.tunnel().stall(Duration.ofMillis(random.nextInt(3_000)));
         }
         run.count("rounds of late watches", 1);
+    }
+
+    /** Requests that were sent just before the stall lose their replies, and those sent during it never arrive. */
+    private void cutTunnelsInFlight() {
+        pairs.forEach(pair -> pair.tunnel().stall(SHORT_FREEZE));
+        run.pause(SHORT_FREEZE.dividedBy(2));
+        pairs.forEach(pair -> pair.tunnel().cut());
+        run.count("rounds of HTTP/2 connections cut with requests in flight", 1);
     }
 
     private void stallLeaders() {

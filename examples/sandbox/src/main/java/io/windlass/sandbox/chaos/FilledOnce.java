@@ -2,6 +2,8 @@ package io.windlass.sandbox.chaos;
 
 import static io.windlass.sandbox.chaos.Invariant.breachIf;
 
+import com.google.common.hash.Hashing;
+import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.cdi.CdiAnnotations;
 import io.windlass.kubevirt.cdi.CdiLabels;
 import io.windlass.kubevirt.snapshot.SnapshotMarks;
@@ -96,14 +98,21 @@ final class FilledOnce implements Invariant {
                 && !filledPvs.contains(claim.spec().string("volumeName"))) {
             return Optional.of("is Succeeded before its helper has finished");
         }
-        String source = disk.spec().object("source", "pvc").string("name");
-        String wanted = source.isEmpty()
-                ? disk.spec().object("source", "http").string("url")
-                : contentOf(disk.key().sibling(source), cluster);
+        String wanted = wantedBy(disk, cluster);
         String held = contentOf(disk.key(), cluster);
         return breachIf(
                 held.isEmpty() || !held.equals(wanted),
                 "is Succeeded with the data of \"" + held + "\" in place of \"" + wanted + "\"");
+    }
+
+    private static String wantedBy(Stored disk, Cluster cluster) {
+        JsonObject source = disk.spec().object("source");
+        if (source.has("upload")) {
+            return "sha256:" + Hashing.sha256().hashBytes(Disks.imageFor(disk));
+        }
+        return source.has("pvc")
+                ? contentOf(disk.key().sibling(source.object("pvc").string("name")), cluster)
+                : source.object("http").string("url");
     }
 
     private static String contentOf(ObjectKey claim, Cluster cluster) {

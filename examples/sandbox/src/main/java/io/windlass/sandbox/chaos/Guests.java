@@ -4,7 +4,7 @@ import io.windlass.json.JsonObject;
 import io.windlass.sandbox.acceptance.Examples;
 import java.util.List;
 
-/** What a user does with VMs, migrations and replica sets. */
+/** What a user does with VMs, migrations, drains, replica sets and pools. */
 record Guests(User user) {
     private static final int MOST_REPLICAS = 4;
 
@@ -71,26 +71,61 @@ record Guests(User user) {
         vms.forEach(vm -> user.await(vm, "run in one pod again", Guests::runs));
     }
 
+    /** Cordons the node of a new guest, and evicts its pod until the guest has moved. */
+    void drain(String name) {
+        JsonObject manifest = Examples.manifest("machine")
+                .edit(
+                        "spec",
+                        spec -> spec.edit(
+                                "template",
+                                template -> template.edit("spec", it -> it.with("evictionStrategy", "LiveMigrate"))));
+        Stored vm = start(name, manifest);
+        String vmi = user.find(Sort.VMI, vm.key()).uid();
+        Stored pod = user.read(cluster -> cluster.liveLaunchersOf(vmi).get(0));
+        String node = pod.spec().string("nodeName");
+        user.setUnschedulable(node, true);
+        user.evict(pod);
+        user.setUnschedulable(node, false);
+        user.await(
+                vm,
+                "run as the same VMI on another node",
+                (now, cluster) -> runs(now, cluster)
+                        && cluster.withUid(vmi)
+                                .filter(moved ->
+                                        !moved.status().string("nodeName").equals(node))
+                                .isPresent());
+        user.got("drains");
+        user.delete(vm);
+    }
+
     /** Scales a set a few times, and deletes it. */
     void lifeOfASet(String name) {
-        Stored set = user.create(Sort.SET, name, Examples.manifest("replica-set"));
-        awaitReplicas(set, WantedVmis.wantedBy(set));
+        scaleAndDelete(user.create(Sort.SET, name, Examples.manifest("replica-set")), Sort.VMI);
+    }
+
+    /** Scales a pool a few times, and deletes it. */
+    void lifeOfAPool(String name) {
+        scaleAndDelete(user.create(Sort.POOL, name, Examples.manifest("pool")), Sort.VM);
+    }
+
+    private void scaleAndDelete(Stored group, Sort members) {
+        awaitReplicas(group, members, WantedVmis.wantedBy(group));
         for (int i = 0; i < 3; i++) {
             user.rest();
             int replicas = user.choose(MOST_REPLICAS + 1);
-            user.setSpec(set, JsonObject.EMPTY.with("replicas", replicas));
-            awaitReplicas(set, replicas);
+            user.setSpec(group, JsonObject.EMPTY.with("replicas", replicas));
+            awaitReplicas(group, members, replicas);
         }
-        user.delete(set);
+        user.delete(group);
     }
 
-    private void awaitReplicas(Stored set, long count) {
+    private void awaitReplicas(Stored group, Sort members, long count) {
         user.await(
-                set,
+                group,
                 "have " + count + " ready replicas",
                 (now, cluster) -> now.status().number("readyReplicas", 0) == count
-                        && cluster.controlledBy(now.uid(), Sort.VMI).count() == count);
-        user.got("scalings of a set");
+                        && cluster.controlledBy(now.uid(), members).count() == count);
+        user.got("scalings of a " + group.sort());
     }
 
     private static boolean shows(Stored vm, String state) {

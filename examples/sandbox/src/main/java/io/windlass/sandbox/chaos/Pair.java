@@ -7,22 +7,37 @@ import io.windlass.testkit.proxy.FaultProxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The two replicas of one daemon, behind a fault proxy. It restarts them as a kubelet would. For one thread. */
+/**
+ * The two replicas of one daemon: one behind a fault proxy, and one behind a tunnel. It restarts them as a kubelet
+ * would. For one thread.
+ */
 final class Pair implements AutoCloseable {
     private final Replica.Recipe recipe;
     private final Run run;
     private final FaultProxy proxy;
+    private final Tunnel tunnel;
     private final List<Replica> replicas = new ArrayList<>();
+    private @Nullable Replica tunnelled;
 
     Pair(Replica.Recipe recipe, Run run) {
         this.recipe = recipe;
         this.run = run;
         this.proxy = FaultProxy.start(recipe.account());
+        this.tunnel = new Tunnel(recipe.account());
     }
 
     FaultProxy proxy() {
         return proxy;
+    }
+
+    Tunnel tunnel() {
+        return tunnel;
+    }
+
+    boolean isTunnelled(Replica replica) {
+        return replica.equals(tunnelled);
     }
 
     String user() {
@@ -40,7 +55,11 @@ final class Pair implements AutoCloseable {
             run.count("exits of a deposed leader", 1);
             replicas.remove(exited);
         }
-        while (replicas.size() < 2) {
+        if (replicas.stream().noneMatch(this::isTunnelled)) {
+            tunnelled = recipe.start().apply(tunnel.kubeconfig());
+            replicas.add(tunnelled);
+        }
+        if (replicas.size() < 2) {
             replicas.add(recipe.start().apply(proxy.kubeconfig()));
         }
         return replicas.stream().allMatch(replica -> replica.probe("/readyz").isPresent())
@@ -97,6 +116,7 @@ final class Pair implements AutoCloseable {
     public void close() {
         replicas.stream().map(Replica::process).forEach(ChildProcess::close);
         proxy.close();
+        tunnel.close();
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.windlass.kubevirt.core.VirtualMachineInstance;
 import io.windlass.kubevirt.core.VmiMigration;
 import io.windlass.kubevirt.core.VmiReplicaSet;
 import io.windlass.kubevirt.csi.VolumeSnapshot;
+import io.windlass.kubevirt.pool.VmPool;
 import io.windlass.kubevirt.snapshot.VmRestore;
 import io.windlass.kubevirt.snapshot.VmSnapshot;
 import io.windlass.resource.Kind;
@@ -23,6 +24,7 @@ enum Sort {
     INSTALLATION(KubeVirt.KIND),
     VM(VirtualMachine.KIND),
     SET(VmiReplicaSet.KIND),
+    POOL(VmPool.KIND),
     VMI(VirtualMachineInstance.KIND),
     MIGRATION(VmiMigration.KIND),
     DISK(DataVolume.KIND),

@@ -7,11 +7,16 @@ import io.windlass.client.DeleteOptions;
 import io.windlass.client.Patch;
 import io.windlass.client.RefusedException.Reason;
 import io.windlass.json.JsonObject;
+import io.windlass.pods.Pods;
+import io.windlass.resource.Kinds;
 import io.windlass.resource.ObjectKey;
+import io.windlass.sandbox.acceptance.Uploader;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.BiPredicate;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /**
@@ -66,6 +71,31 @@ final class User {
     void setSpec(Stored object, JsonObject fields) {
         Patch patch = Patch.merge(JsonObject.EMPTY.with("spec", fields));
         insist("change " + object, () -> client.patch(object.sort().kind(), object.key(), patch));
+    }
+
+    void setUnschedulable(String node, boolean unschedulable) {
+        Patch patch = Patch.merge(JsonObject.EMPTY.edit("spec", spec -> spec.with("unschedulable", unschedulable)));
+        insist("change node " + node, () -> client.patch(Kinds.NODE.raw(), ObjectKey.named(node), patch));
+    }
+
+    /** Asks until it is allowed, as {@code kubectl drain} does. The checker sees it if a running guest goes with the pod. */
+    void evict(Stored pod) {
+        insist("evict " + pod, () -> Pods.of(client).evict(pod.metadata()));
+    }
+
+    /** A reply may be lost after the image has arrived, and the server is then gone. */
+    void upload(Stored disk, byte[] image) {
+        Uploader uploader = new Uploader(client, Uploader.Proxy.STAND_IN, run.patience());
+        insistUntil("take the upload to " + disk, () -> {
+            try {
+                uploader.send(disk.key(), image);
+                return true;
+            } catch (IOException e) {
+                lastRefusal = String.valueOf(e.getMessage());
+                return read(cluster ->
+                        cluster.withUid(disk.uid()).filter(Stored::hasEnded).isPresent());
+            }
+        });
     }
 
     /** Returns once it has gone. */
@@ -123,15 +153,23 @@ final class User {
     }
 
     private void insist(String what, Runnable request) {
+        insistUntil(what, () -> {
+            request.run();
+            return true;
+        });
+    }
+
+    private void insistUntil(String what, BooleanSupplier request) {
         run.await(() -> "the server to " + what + ": " + lastRefusal, () -> {
             try {
-                request.run();
-                return true;
+                if (request.getAsBoolean()) {
+                    return true;
+                }
             } catch (ApiException e) {
                 lastRefusal = e.detail();
-                run.pause(Duration.ofSeconds(1));
-                return false;
             }
+            run.pause(Duration.ofSeconds(1));
+            return false;
         });
     }
 }

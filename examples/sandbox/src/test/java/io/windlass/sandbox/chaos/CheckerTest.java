@@ -85,6 +85,43 @@ class CheckerTest {
     }
 
     @Test
+    void aVmTooManyInAPool() {
+        history.create(Sort.POOL, "p", "", "spec: {replicas: 1}");
+        history.create(VM, "p-0", "p", "spec: {runStrategy: Always}");
+        breaks(() -> history.create(VM, "p-1", "p", "spec: {runStrategy: Always}"), "is VM 2 of");
+    }
+
+    @Test
+    void aPoolsVmThatIsStillWanted() {
+        history.create(Sort.POOL, "p", "", "spec: {replicas: 2}");
+        history.create(VM, "p-0", "p", "spec: {}");
+        history.create(VM, "p-1", "p", "spec: {}");
+        history.set("p", "spec: {replicas: 1}");
+        history.terminate("p-1");
+        breaks(() -> history.terminate("p-0"), "nobody asked");
+    }
+
+    @Test
+    void theAttachmentPodOfAMountedDisk() {
+        guest("a", "n1");
+        history.create(POD, "spare", "a-pod", "metadata: {labels: {kubevirt.io: hotplug-disk}}");
+        history.create(POD, "used", "a-pod", "metadata: {labels: {kubevirt.io: hotplug-disk}}");
+        history.set(
+                "a#1", "status: {phase: Running, volumeStatus: [{phase: Ready, hotplugVolume: {attachPodUID: used}}]}");
+        history.terminate("spare");
+        breaks(() -> history.terminate("used"), "nobody asked");
+    }
+
+    @Test
+    void anUploadThatHoldsAnotherImage() {
+        disk("d", "{upload: {}}", "");
+        history.create(POD, "server", "d#claim", "metadata: {labels: {cdi.kubevirt.io: cdi-upload-server}}");
+        write("d", "other");
+        history.phase("server", "Succeeded");
+        breaks(() -> history.phase("d", "Succeeded"), "in place of \"sha256:");
+    }
+
+    @Test
     void aSecondTargetPod() {
         guest("a", "n1");
         migrate("m", "a");
