@@ -105,7 +105,7 @@ class CloneTest {
         }
         world.create("copy", cloneOf("images/golden") + storage("local"), world.token(REMOTE, "copy"));
         world.run(400);
-        assertThat(world.condition("copy", "Running"))
+        assertThat(world.condition("copy", trouble.equals("in use") ? "Running" : "Bound"))
                 .startsWith(trouble.equals("in use") ? "CloneSourceInUse" : "CloneWithoutSource");
         assertThat(world.made(Pod.KIND)).isEmpty();
 

@@ -3,6 +3,7 @@ package io.windlass.cdi.clone;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.USE_POPULATOR;
 
 import com.google.common.base.Strings;
+import io.windlass.cdi.action.KnownPhrases;
 import io.windlass.cdi.profile.Profiles;
 import io.windlass.cdi.settings.Installation;
 import io.windlass.cdi.storage.CloneType;
@@ -11,7 +12,7 @@ import io.windlass.cdi.storage.ObservedSnapshot;
 import io.windlass.cdi.storage.ObservedSource;
 import io.windlass.cdi.storage.StorageCatalog;
 import io.windlass.cdi.storage.StorageClass;
-import io.windlass.controller.Blocked;
+import io.windlass.events.Event;
 import io.windlass.json.Amount;
 import io.windlass.kubevirt.k8s.PvcSpec;
 import java.util.Optional;
@@ -21,7 +22,18 @@ import java.util.Optional;
  *
  * @param fallback why it is a copy although a faster way was wanted
  */
-public record CloneStrategy(CloneType type, Optional<Blocked> fallback) {
+public record CloneStrategy(CloneType type, Optional<Fallback> fallback) {
+    /**
+     * Why the storage cannot make the clone.
+     *
+     * @param summary the value of the PVC's {@code cloneFallbackReason}
+     */
+    public record Fallback(String reason, String summary, String detail) {
+        public Event event() {
+            return Event.warning(reason, summary + ". Copying over the network, because " + detail);
+        }
+    }
+
     private record Origin(boolean isSnapshot, String driver, boolean isBlock, Amount size) {}
 
     /** Chooses for a source that is ready. Without a populator, only a copy is possible. */
@@ -40,13 +52,16 @@ public record CloneStrategy(CloneType type, Optional<Blocked> fallback) {
             return new CloneStrategy(CloneType.COPY, Optional.empty());
         }
         CloneType type = origin.isSnapshot() ? CloneType.SNAPSHOT : wanted;
-        Optional<Blocked> obstacle = targetClass.isEmpty()
-                ? because("NoPopulator", "the target has no storage class")
+        Optional<Fallback> obstacle = targetClass.isEmpty()
+                ? because("NoPopulator", KnownPhrases.NO_CSI_DRIVER, "the target has no storage class")
                 : ofDriver(origin, type, targetClass.get(), catalog)
                         .or(() -> ofShape(origin, target, targetClass.get()))
                         .or(() -> usesPopulator
                                 ? Optional.empty()
-                                : because("NoPopulator", "the annotation " + USE_POPULATOR + " is false"));
+                                : because(
+                                        "NoPopulator",
+                                        "Populators are off",
+                                        "the annotation " + USE_POPULATOR + " is false"));
         return new CloneStrategy(obstacle.isPresent() ? CloneType.COPY : type, obstacle);
     }
 
@@ -68,43 +83,55 @@ public record CloneStrategy(CloneType type, Optional<Blocked> fallback) {
                 false, driver, found.pvc().spec().isBlock(), found.pvc().capacity());
     }
 
-    private static Optional<Blocked> ofDriver(
+    private static Optional<Fallback> ofDriver(
             Origin origin, CloneType type, StorageClass target, StorageCatalog catalog) {
         if (!catalog.isCsi(target)) {
             return because(
-                    "NoPopulator", "storage class " + target.name() + " has no CSI driver to snapshot or clone with");
+                    "NoPopulator",
+                    KnownPhrases.NO_CSI_DRIVER,
+                    "storage class " + target.name() + " has no CSI driver to snapshot or clone with");
         }
         if (!origin.driver().equals(target.provisioner())) {
             return because(
                     origin.isSnapshot() ? "NoProvisionerMatch" : "IncompatibleProvisioners",
+                    "The CSI drivers differ",
                     "the source is not on the target's driver, " + target.provisioner());
         }
         if (type == CloneType.SNAPSHOT
                 && !origin.isSnapshot()
                 && catalog.snapshotClass(target).isEmpty()) {
             return because(
-                    "NoVolumeSnapshotClass", "there is no VolumeSnapshotClass for the driver " + target.provisioner());
+                    "NoVolumeSnapshotClass",
+                    "The source cannot be snapshotted",
+                    "there is no VolumeSnapshotClass for the driver " + target.provisioner());
         }
         return Optional.empty();
     }
 
-    private static Optional<Blocked> ofShape(Origin origin, PvcSpec target, StorageClass targetClass) {
+    private static Optional<Fallback> ofShape(Origin origin, PvcSpec target, StorageClass targetClass) {
         if (origin.isBlock() != target.isBlock()) {
-            return because("IncompatibleVolumeModes", "the source and the target differ in volume mode");
+            return because(
+                    "IncompatibleVolumeModes",
+                    KnownPhrases.MODES_DIFFER,
+                    "only " + (origin.isBlock() ? "the source" : "the target") + " is a block volume");
         }
         if (!target.volumeName().isEmpty() || target.hasSelector()) {
-            return because("TargetAlreadyBound", "the target asks for a PV that exists already");
+            return because(
+                    "TargetAlreadyBound",
+                    "The target is not provisioned",
+                    "the target asks for a PV that exists already");
         }
         if (target.request().orElse(Amount.ZERO).compareTo(origin.size()) > 0 && !targetClass.allowVolumeExpansion()) {
             return because(
                     "NoVolumeExpansion",
+                    KnownPhrases.NO_EXPANSION,
                     "the target is larger than the source, and storage class " + targetClass.name()
                             + " cannot expand volumes");
         }
         return Optional.empty();
     }
 
-    private static Optional<Blocked> because(String reason, String why) {
-        return Optional.of(Blocked.of(reason, "Copying over the network, because " + why));
+    private static Optional<Fallback> because(String reason, String summary, String detail) {
+        return Optional.of(new Fallback(reason, summary, detail));
     }
 }

@@ -32,7 +32,6 @@ import io.windlass.cdi.worker.WorkerNames;
 import io.windlass.cdi.worker.WorkerPod;
 import io.windlass.cdi.worker.WorkerPodBuilder;
 import io.windlass.controller.Blocked;
-import io.windlass.events.Event;
 import io.windlass.json.Amount;
 import io.windlass.kubevirt.cdi.CdiReasons;
 import io.windlass.kubevirt.cdi.VolumeCloneSource;
@@ -98,16 +97,13 @@ record PopulatedClone(
                                 + ", which does not hold the clone");
     }
 
-    private static PvcPlan choosing(CloneType type, Optional<Blocked> fallback, PvcReport report) {
+    private static PvcPlan choosing(CloneType type, Optional<CloneStrategy.Fallback> fallback, PvcReport report) {
         return PvcPlan.of(report.with(CLONE_TYPE, type.toString())
                         .with(
                                 CLONE_FALLBACK_REASON,
-                                fallback.map(Blocked::message).orElse(null)))
-                .doing(
-                        fallback
-                                .<Action>map(why -> new Action.Announce(Event.warning(why.reason(), why.message())))
-                                .stream()
-                                .toList())
+                                fallback.map(CloneStrategy.Fallback::summary).orElse(null)))
+                .doing(fallback.<Action>map(why -> new Action.Announce(why.event())).stream()
+                        .toList())
                 .andAgain();
     }
 
@@ -277,10 +273,10 @@ record PopulatedClone(
                         .filter(given -> !given.origin().map(Pvc::storageClass).equals(Optional.of(own))
                                 && given.classesToRestoreIn(own, seen.storage()).size() > 1)
                         .isPresent();
-        Blocked why = Blocked.of(
+        CloneStrategy.Fallback why = new CloneStrategy.Fallback(
                 "IncompatibleStorageClasses",
-                "Copying over the network, because storage class " + own + " cannot provision from the "
-                        + source.reference());
+                "The storage classes differ",
+                "storage class " + own + " cannot provision from the " + source.reference());
         return otherPool
                 ? Optional.of(
                         choosing(CloneType.COPY, Optional.of(why), SnapshotRestore.withFailedClass(seen.report(), own)))

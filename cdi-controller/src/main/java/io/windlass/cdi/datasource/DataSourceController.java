@@ -65,10 +65,14 @@ public final class DataSourceController {
         List<CdiCondition> conditions =
                 source.status() == null ? List.of() : source.status().conditions();
         try {
+            DataSource.Source resolved = seen.resolved();
+            // Ready's lastTransitionTime tells a client when the DataSource began to offer this very disk.
+            boolean isSameDisk =
+                    source.status() != null && resolved.equals(source.status().source());
             DataSource.Status status = new DataSource.Status(
-                    seen.resolved(),
+                    resolved,
                     Conditions.set(
-                            conditions,
+                            isSameDisk ? conditions : List.of(),
                             CdiCondition.of(DataSource.READY, true, "Ready", "DataSource is ready to be consumed"),
                             now));
             return new DataSource(

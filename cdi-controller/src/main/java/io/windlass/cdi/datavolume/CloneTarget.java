@@ -14,6 +14,7 @@ import io.windlass.cdi.storage.ObservedSnapshot;
 import io.windlass.cdi.storage.ObservedSource;
 import io.windlass.controller.Blocked;
 import io.windlass.controller.BlockedException;
+import io.windlass.events.Event;
 import io.windlass.json.Amount;
 import io.windlass.kubevirt.cdi.CdiLabels;
 import io.windlass.kubevirt.cdi.CdiReasons;
@@ -116,10 +117,10 @@ final class CloneTarget {
         Metadata metadata = given.withAnnotation(CLONE_TYPE, strategy.type().toString())
                 .withAnnotation(
                         CLONE_FALLBACK_REASON,
-                        strategy.fallback().map(Blocked::message).orElse(null));
+                        strategy.fallback().map(CloneStrategy.Fallback::summary).orElse(null));
+        Optional<Event> notice = strategy.fallback().map(CloneStrategy.Fallback::event);
         if (!seen.usesPopulator()) {
-            return NewPvc.creating(
-                    seen, Pvc.of(source.reference().requestedBy(metadata), spec), List.of(), strategy.fallback());
+            return NewPvc.creating(seen, Pvc.of(source.reference().requestedBy(metadata), spec), List.of(), notice);
         }
         String namespace = source.key().namespace();
         Pvc pvc = NewPvc.populated(
@@ -127,8 +128,7 @@ final class CloneTarget {
                 metadata.withAnnotation(DATA_SOURCE_NAMESPACE, namespace.equals(volume.namespace()) ? null : namespace),
                 spec,
                 PopulatorSources.cloneReference(volume));
-        return NewPvc.creating(
-                seen, pvc, seen.populatorSources().syncingClone(seen, source.reference()), strategy.fallback());
+        return NewPvc.creating(seen, pvc, seen.populatorSources().syncingClone(seen, source.reference()), notice);
     }
 
     private CloneStrategy strategyFor(PvcSpec spec) {

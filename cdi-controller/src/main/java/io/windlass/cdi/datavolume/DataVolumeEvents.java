@@ -57,7 +57,7 @@ final class DataVolumeEvents {
             return Optional.of(Event.warning(after.reason(), after.message()));
         }
         boolean worthTelling = type.equals(DataVolume.BOUND)
-                ? !after.reason().equals(CdiReasons.NOT_FOUND)
+                ? !after.equals(DataVolumeStatus.NO_PVC)
                 : List.of(CdiReasons.SOURCE_NOT_READY, CdiReasons.SIZE_DETECTION)
                         .contains(after.reason());
         return worthTelling ? Optional.of(Event.normal(after.reason(), after.message())) : Optional.empty();

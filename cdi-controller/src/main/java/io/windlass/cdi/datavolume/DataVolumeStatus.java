@@ -10,6 +10,7 @@ import static io.windlass.kubevirt.cdi.CdiAnnotations.STATIC_VOLUMES;
 
 import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
+import io.windlass.cdi.action.KnownPhrases;
 import io.windlass.cdi.action.Waiting;
 import io.windlass.cdi.storage.CloneStage;
 import io.windlass.cdi.storage.ObservedPvc;
@@ -18,6 +19,7 @@ import io.windlass.cdi.storage.PopulationMethod;
 import io.windlass.cdi.storage.Provenance;
 import io.windlass.cdi.storage.PvcConditions;
 import io.windlass.cdi.worker.ProgressMeters;
+import io.windlass.cdi.worker.WorkerNames;
 import io.windlass.controller.Blocked;
 import io.windlass.controller.BlockedException;
 import io.windlass.kubevirt.cdi.CdiCondition;
@@ -34,16 +36,19 @@ import java.util.Set;
 
 /** Works out a DataVolume's status. */
 final class DataVolumeStatus {
-    static final Blocked NO_PVC = Blocked.of(CdiReasons.NOT_FOUND, "No PVC found");
+    static final Blocked NO_PVC = Blocked.of(CdiReasons.NOT_FOUND, KnownPhrases.NO_PVC);
 
-    /** The reasons that are about the PVC itself, and show in Bound. The others show in Running. */
+    /** The reasons why there is no PVC. They show in Bound and Ready, and the others in Running. */
     private static final Set<String> ABOUT_PVC = Set.of(
+            CdiReasons.CLONE_WITHOUT_SOURCE,
             CdiReasons.CLAIM_NOT_VALID,
             CdiReasons.EXCEEDED_QUOTA,
             CdiReasons.CREATING_CLAIM_FAILED,
             CdiReasons.RESOURCE_EXISTS,
             CdiReasons.MARKED_FOR_DELETION,
             CdiReasons.NOT_FOUND);
+
+    private static final Blocked NO_CAUSE = Blocked.of("", "");
 
     private DataVolumeStatus() {}
 
@@ -61,8 +66,8 @@ final class DataVolumeStatus {
                 phase,
                 now,
                 no(DataVolume.BOUND, aboutPvc ? cause : NO_PVC),
-                CdiCondition.of(DataVolume.READY, false, "", ""),
-                no(DataVolume.RUNNING, aboutPvc ? Blocked.of("", "") : cause));
+                no(DataVolume.READY, aboutPvc && !cause.reason().equals(CdiReasons.NOT_FOUND) ? cause : NO_CAUSE),
+                no(DataVolume.RUNNING, aboutPvc ? NO_CAUSE : cause));
         return new DataVolume.Status(
                 null, Strings.emptyToNull(phase.toString()), ProgressMeters.UNKNOWN, null, conditions);
     }
@@ -77,22 +82,25 @@ final class DataVolumeStatus {
         boolean awaitsConsumer = awaitsConsumer(seen, pvc);
         Phase phase = phase(seen, pvc, awaitsConsumer);
         CdiCondition running = running(pvc);
-        List<CdiCondition> conditions = merged(
-                seen.volume(),
-                phase,
-                seen.now(),
-                bound(seen, observed, awaitsConsumer),
-                CdiCondition.of(
-                        DataVolume.READY,
-                        phase == Phase.SUCCEEDED,
-                        running.isTrue() && phase != Phase.SUCCEEDED ? CdiReasons.TRANSFER_RUNNING : "",
-                        ""),
-                running);
+        CdiCondition bound = bound(seen, observed, awaitsConsumer);
+        List<CdiCondition> conditions =
+                merged(seen.volume(), phase, seen.now(), bound, ready(phase, bound, running), running);
         Integer restarts = Optional.ofNullable(Ints.tryParse(pvc.annotation(POD_RESTARTS)))
                 .filter(count -> count > 0)
                 .orElse(null);
         return new DataVolume.Status(
                 pvc.name(), phase.toString(), progress(seen.volume(), pvc, phase, percent), restarts, conditions);
+    }
+
+    private static CdiCondition ready(Phase phase, CdiCondition bound, CdiCondition running) {
+        if (phase == Phase.SUCCEEDED) {
+            return CdiCondition.of(DataVolume.READY, true, "", "");
+        }
+        if (running.isTrue()) {
+            return no(DataVolume.READY, Blocked.of(CdiReasons.TRANSFER_RUNNING, ""));
+        }
+        return no(
+                DataVolume.READY, CdiReasons.EXCEEDED_QUOTA.equals(bound.reason()) ? Waiting.shownBy(bound) : NO_CAUSE);
     }
 
     private static Optional<Blocked> wrongPv(DataVolumeObservation seen, ObservedPvc observed) {
@@ -183,34 +191,36 @@ final class DataVolumeStatus {
                 : no(
                         DataVolume.BOUND,
                         Blocked.of(
-                                CdiReasons.PENDING,
-                                subject + " Pending: " + whyPending(seen, observed, awaitsConsumer)));
+                                CdiReasons.PENDING, subject + " Pending" + whyPending(seen, observed, awaitsConsumer)));
     }
 
     private static String whyPending(DataVolumeObservation seen, ObservedPvc observed, boolean awaitsConsumer) {
         Pvc pvc = observed.pvc();
         if (awaitsConsumer) {
-            return "waiting for a pod or a VM to use it"
+            return ": waiting for a pod or a VM to use it"
                     + (pvc.contents().hasDataSource()
                             ? ""
                             : ". Annotate it with " + IMMEDIATE_BINDING + " to fill it now");
         }
         if (pvc.storageClass().isEmpty()) {
-            return "it has no storage class, so it waits for a matching PV";
+            return ": it has no storage class, so it waits for a matching PV";
         }
         if (seen.installation().storage().storageClass(pvc.storageClass()).isEmpty()) {
-            return "storage class " + pvc.storageClass() + " does not exist";
+            return ": storage class " + pvc.storageClass() + " does not exist";
         }
         if (pvc.contents().namesPopulator()) {
-            return "it is bound once its disk is whole";
+            // Clients find the prime PVC by the brackets.
+            return PopulationMethod.of(pvc).equals(Optional.of(PopulationMethod.CLONE))
+                    ? ": it is bound once its disk is whole"
+                    : " and [" + WorkerNames.prime(pvc) + "] is filled in its place";
         }
         return pvc.spec()
                 .source()
-                .map(source -> "waiting for " + source.kind() + " " + source.name() + " to fill it"
+                .map(source -> ": waiting for " + source.kind() + " " + source.name() + " to fill it"
                         + observed.warning()
                                 .map(warning -> ": " + warning.message())
                                 .orElse(""))
-                .orElse("waiting for a PV of storage class " + pvc.storageClass());
+                .orElse(": waiting for a PV of storage class " + pvc.storageClass());
     }
 
     /** A copy runs while both of its pods do. */

@@ -55,7 +55,7 @@ record NewPvc(DataVolumeObservation seen, CloneTokens tokens) {
 
     /** Returns the step that creates the PVC, once the {@code sourceWrites} for its populator source are done. */
     static DataVolumePlan creating(
-            DataVolumeObservation seen, Pvc pvc, List<Action> sourceWrites, Optional<Blocked> notice) {
+            DataVolumeObservation seen, Pvc pvc, List<Action> sourceWrites, Optional<Event> notice) {
         DataVolume volume = seen.volume();
         if (volume.phase() == Phase.SUCCEEDED
                 || (volume.status() != null && volume.status().claimName() != null)) {
@@ -77,8 +77,7 @@ record NewPvc(DataVolumeObservation seen, CloneTokens tokens) {
                                 pvc.key(),
                                 seen.installation().storage()))
                 .orElse(List.of());
-        Action creation =
-                new Action.CreateDataVolumePvc(pvc, notice.map(why -> Event.warning(why.reason(), why.message())));
+        Action creation = new Action.CreateDataVolumePvc(pvc, notice);
         return DataVolumePlan.doing(
                 Stream.concat(settingAside.stream(), Stream.of(creation)).toList());
     }

@@ -4,12 +4,14 @@ import static io.windlass.kubevirt.cdi.CdiAnnotations.DEFAULT_CLASS;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.DEFAULT_VIRT_CLASS;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.MINIMUM_CLAIM_SIZE;
 
+import io.windlass.cdi.action.KnownPhrases;
 import io.windlass.cdi.settings.Installation;
 import io.windlass.cdi.storage.PersistentVolume;
 import io.windlass.cdi.storage.StorageClass;
 import io.windlass.controller.Blocked;
 import io.windlass.controller.BlockedException;
 import io.windlass.json.Amount;
+import io.windlass.kubevirt.cdi.CdiLabels;
 import io.windlass.kubevirt.cdi.CdiReasons;
 import io.windlass.kubevirt.cdi.DataVolume;
 import io.windlass.kubevirt.cdi.PvcContents;
@@ -114,7 +116,21 @@ record PvcSizing(DataVolume volume, Installation installation, List<PersistentVo
                     : spec;
         }
         return match.map(found -> spec.withAccessModes(found.accessModes()).withVolumeMode(found.volumeMode()))
-                .orElseThrow(() -> invalid("spec.storage.accessModes is missing, and " + whyNoModes(spec)));
+                .orElseThrow(() -> withoutModes(spec));
+    }
+
+    private BlockedException withoutModes(PvcSpec spec) {
+        String why = "spec.storage.accessModes is missing, and " + whyNoModes(spec);
+        // With this label, upstream leaves the modes to cdi-apiserver's webhook, and so reports only that there is no
+        // PVC.
+        if (volume.metadata().label(CdiLabels.APPLY_STORAGE_PROFILE).equals(Optional.of("true"))) {
+            return Blocked.of(CdiReasons.NOT_FOUND, KnownPhrases.NO_PVC + ": " + why)
+                    .exception();
+        }
+        boolean hasClass = spec.storageClassName()
+                .flatMap(installation.storage()::storageClass)
+                .isPresent();
+        return invalid(hasClass ? why : KnownPhrases.NO_ACCESS_MODE + ": " + why);
     }
 
     private List<ClaimProperties> offeredModes(PvcSpec spec) {

@@ -55,10 +55,14 @@ public final class PrimeFeature implements PvcFeature {
             implements Population {
         @Override
         public Optional<PvcPlan> afterHandOver() {
-            String message = PopulationMethod.of(seen.pvc()).orElseThrow().noun() + " Complete";
+            PopulationMethod method = PopulationMethod.of(seen.pvc()).orElseThrow();
+            // The upload proxy would send a later upload to the prime PVC. After an import, its name stays as a record.
+            String prime = method == PopulationMethod.UPLOAD ? null : WorkerNames.prime(seen.pvc());
             return handOver.handedPv()
                     .map(pv -> seen.pvc().isBound()
-                            ? PvcPlan.of(handOver.success(message)).andAgain()
+                            ? PvcPlan.of(handOver.success(method.noun() + " Complete")
+                                            .with(PRIME_PVC, prime))
+                                    .andAgain()
                             : PvcPlan.of(seen.report()));
         }
 

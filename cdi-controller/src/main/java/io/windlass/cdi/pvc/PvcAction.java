@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
 import io.kubernetes.client.openapi.models.V1Secret;
 import io.windlass.cdi.action.Action;
+import io.windlass.cdi.action.KnownPhrases;
 import io.windlass.cdi.action.Waiting;
 import io.windlass.cdi.settings.ConfigMap;
 import io.windlass.cdi.storage.PodUsage;
@@ -62,7 +63,12 @@ public sealed interface PvcAction {
     record CreatePod(Pod pod) implements PvcAction {
         @Override
         public PvcPlan apply(PvcPlan plan, Context<?> context) {
-            return send(new Action.Create<>(Pod.KIND, pod, CdiReasons.STARTING_POD_FAILED), plan, context);
+            Action creation = new Action.Create<>(Pod.KIND, pod, CdiReasons.STARTING_POD_FAILED);
+            Action.attempt(List.of(creation), context).ifPresent(refusal -> {
+                String message = KnownPhrases.POD_REFUSED + ": " + refusal.message();
+                throw new Blocked(refusal.reason(), message, refusal.needsRetry(), refusal.cause()).exception();
+            });
+            return plan;
         }
 
         /** The phase stays while an upload server runs and only its source pod is refused. */

@@ -51,7 +51,11 @@ public final class PvcEvents {
         return Stream.of(
                         troubles,
                         restart,
-                        method.filter(found -> succeeded).map(PopulationMethod::pvcSuccessEvent).stream())
+                        method
+                                .filter(found -> succeeded)
+                                .map(PopulationMethod::pvcSuccessEvent)
+                                .map(event -> Event.normal(event.reason(), origin + event.message()))
+                                .stream())
                 .flatMap(Function.identity())
                 .distinct()
                 .toList();

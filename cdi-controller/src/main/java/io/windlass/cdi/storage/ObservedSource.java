@@ -1,5 +1,6 @@
 package io.windlass.cdi.storage;
 
+import io.windlass.cdi.action.KnownPhrases;
 import io.windlass.controller.Blocked;
 import io.windlass.controller.BlockedException;
 import io.windlass.controller.Caches;
@@ -27,9 +28,9 @@ public record ObservedSource(CloneSource reference, Optional<ObservedPvc> pvc, O
 
     /** Returns the PVC, and blocks unless it is bound and holds what it is meant to. */
     public ObservedPvc readyPvc() {
-        ObservedPvc found = pvc.orElseThrow(() -> missing("does not exist"));
+        ObservedPvc found = pvc.orElseThrow(this::missing);
         if (found.metadata().isDeleting()) {
-            throw missing("is being deleted");
+            throw deleting();
         }
         if (!found.pvc().contents().hasExpectedData() || !found.pvc().isBound()) {
             boolean filled = found.pvc().contents().hasExpectedData();
@@ -43,9 +44,9 @@ public record ObservedSource(CloneSource reference, Optional<ObservedPvc> pvc, O
 
     /** Returns the snapshot, and blocks unless it can be restored. */
     public ObservedSnapshot readySnapshot() {
-        ObservedSnapshot found = snapshot.orElseThrow(() -> missing("does not exist"));
+        ObservedSnapshot found = snapshot.orElseThrow(this::missing);
         if (found.metadata().isDeleting()) {
-            throw missing("is being deleted");
+            throw deleting();
         }
         found.unready(CdiReasons.SOURCE_NOT_READY).ifPresent(blocked -> {
             throw blocked.exception();
@@ -58,8 +59,14 @@ public record ObservedSource(CloneSource reference, Optional<ObservedPvc> pvc, O
         pvc.ifPresent(found -> PodUsage.requireNoWriter(key(), found.pods()));
     }
 
-    private BlockedException missing(String why) {
-        return Blocked.of(CdiReasons.CLONE_WITHOUT_SOURCE, "The source " + reference + " " + why)
+    private BlockedException missing() {
+        String phrase = KnownPhrases.noSource(isSnapshot() ? "snapshot" : "pvc", key().name());
+        return Blocked.of(CdiReasons.CLONE_WITHOUT_SOURCE, phrase + " in namespace " + key().namespace())
+                .exception();
+    }
+
+    private BlockedException deleting() {
+        return Blocked.of(CdiReasons.CLONE_WITHOUT_SOURCE, "The source " + reference + " is being deleted")
                 .exception();
     }
 }

@@ -1,12 +1,14 @@
 package io.windlass.cdi.worker;
 
 import com.google.common.base.Strings;
+import io.windlass.cdi.action.KnownPhrases;
 import io.windlass.cdi.action.Waiting;
 import io.windlass.cdi.storage.PodUsage;
 import io.windlass.cdi.storage.StorageWarning;
 import io.windlass.controller.Blocked;
 import io.windlass.controller.Caches;
 import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.cdi.CdiLabels;
 import io.windlass.kubevirt.cdi.CdiReasons;
 import io.windlass.kubevirt.core.VirtCondition;
 import io.windlass.kubevirt.k8s.ContainerStatus;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -30,6 +33,10 @@ import java.util.stream.Stream;
 public record WorkerPod(Pod pod, Optional<Blocked> warning) {
     private static final Set<String> PULL_FAILURES =
             Set.of("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull");
+
+    /** What the importer, qemu-img and the kernel say when the image does not fit. */
+    private static final Pattern OUT_OF_SPACE = Pattern.compile(
+            "(?i)larger than the reported available|no space left on device|bigger than maxblock|disk quota exceeded");
 
     public static Optional<WorkerPod> read(ObjectKey key, Caches caches) {
         return caches.get(Pod.KIND, key)
@@ -140,8 +147,10 @@ public record WorkerPod(Pod pod, Optional<Blocked> warning) {
     public Optional<Blocked> blocked() {
         Optional<String> unschedulable = schedulingFailure();
         if (unschedulable.isPresent()) {
-            return Optional.of(Blocked.of(
-                    CdiReasons.UNSCHEDULABLE, "Pod " + name() + " cannot be scheduled: " + unschedulable.get()));
+            String subject = component().equals(CdiLabels.IMPORTER)
+                    ? KnownPhrases.IMPORTER_UNSCHEDULABLE
+                    : "Pod " + name() + " cannot be scheduled";
+            return Optional.of(Blocked.of(CdiReasons.UNSCHEDULABLE, subject + ": " + unschedulable.get()));
         }
         if (pod.phase().equals(Pod.FAILED) && !pod.reason().isEmpty()) {
             return Optional.of(Blocked.of(pod.reason(), pod.message()));
@@ -174,9 +183,12 @@ public record WorkerPod(Pod pod, Optional<Blocked> warning) {
             return container.lastTerminated().map(WorkerPod::failure);
         }
         if (container.isWaiting()) {
-            return Optional.of(Blocked.of(
-                    PULL_FAILURES.contains(reason) ? CdiReasons.IMAGE_PULL_FAILED : reason,
-                    container.waitingMessage()));
+            return Optional.of(
+                    PULL_FAILURES.contains(reason)
+                            ? Blocked.of(
+                                    CdiReasons.IMAGE_PULL_FAILED,
+                                    KnownPhrases.PULL_FAILED + ": " + container.waitingMessage())
+                            : Blocked.of(reason, container.waitingMessage()));
         }
         return container.terminated().filter(end -> end.exitCode() != 0).map(WorkerPod::failure);
     }
@@ -184,8 +196,11 @@ public record WorkerPod(Pod pod, Optional<Blocked> warning) {
     private static Blocked failure(Termination end) {
         String message = end.message().strip();
         String reason = end.reason().isEmpty() ? CdiReasons.ERROR : end.reason();
+        if (OUT_OF_SPACE.matcher(message).find()) {
+            return Blocked.of(reason, KnownPhrases.VOLUME_TOO_SMALL + ": " + message);
+        }
         return Blocked.of(
-                message.contains("failed to pull image") ? CdiReasons.IMAGE_PULL_FAILED : reason,
+                message.contains(KnownPhrases.PULL_FAILED) ? CdiReasons.IMAGE_PULL_FAILED : reason,
                 message.isEmpty() ? "The container exited with code " + end.exitCode() : message);
     }
 

@@ -46,4 +46,17 @@ public record TypeObject(JsonObject json) implements JsonView {
                                 .without("finalizers"));
         return new ControllerRevision(metadata, 0, data);
     }
+
+    /** Returns whether the revision holds an instance type or a preference. */
+    public static boolean isCopy(ControllerRevision revision) {
+        return revision.metadata().label(LABEL + "kind").isPresent();
+    }
+
+    /** Returns whether the copy is labelled with the API version that is read today. */
+    public static boolean hasCurrentVersion(ControllerRevision copy) {
+        return copy.metadata()
+                .label(LABEL + "version")
+                .filter(TypeRole.VERSION::equals)
+                .isPresent();
+    }
 }

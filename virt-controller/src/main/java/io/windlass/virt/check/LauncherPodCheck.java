@@ -13,6 +13,7 @@ import io.windlass.json.JsonException;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.core.KubeVirt;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
+import io.windlass.kubevirt.core.VmiStatus;
 import io.windlass.kubevirt.k8s.Pod;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
@@ -126,10 +127,14 @@ public final class LauncherPodCheck {
         Purpose purpose = live.migrationUid().isEmpty()
                 ? Purpose.FIRST
                 : new Purpose.MigrationTarget(live.migrationUid(), Kinds.POD.decode(live.json()));
+        // virt-handler resolves an alias such as q35 in status.machine only after the first pod was made.
+        VirtualMachineInstance asRendered = live.migrationUid().isEmpty()
+                ? vmi.editStatus(status -> new VmiStatus(status.json().without("machine")))
+                : vmi;
         ObjectKey key = vmi.metadata().key();
         try {
             PodDifferences.between(
-                            Launcher.render(vmi, purpose, options, config, cluster, parts)
+                            Launcher.render(asRendered, purpose, options, config, cluster, parts)
                                     .podOrThrow(),
                             live.json())
                     .forEach(difference -> survey.note(VirtualMachineInstance.KIND, key, difference));

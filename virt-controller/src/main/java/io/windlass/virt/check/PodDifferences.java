@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,11 +55,26 @@ final class PodDifferences {
                 .filter(path -> ours.containsKey(path)
                         ? !Edits.covers(theirs.get(path), requireNonNull(ours.get(path)))
                         : !isFilledIn(path, theirs))
-                .map(path -> new Finding(
-                        path,
-                        "the launcher pod has " + show(theirs.get(path)) + ", and a new one would have "
-                                + show(ours.get(path))))
+                .map(path -> new Finding(path, describe(theirs.get(path), ours.get(path))))
                 .toList();
+    }
+
+    /** Two long commands mostly begin alike, so lists are shown from their first difference. */
+    private static String describe(@Nullable Json live, @Nullable Json rendered) {
+        if (live instanceof JsonArray old && rendered instanceof JsonArray next) {
+            int same = 0;
+            while (same < Math.min(old.size(), next.size()) && old.get(same).equals(next.get(same))) {
+                same++;
+            }
+            return "from item " + (same + 1) + " on, the launcher pod has " + show(from(old, same))
+                    + ", and a new one would have " + show(from(next, same));
+        }
+        return "the launcher pod has " + show(live) + ", and a new one would have " + show(rendered);
+    }
+
+    private static JsonArray from(JsonArray list, int start) {
+        return JsonArray.of(
+                IntStream.range(start, list.size()).mapToObj(list::get).toList());
     }
 
     private static boolean isFilledIn(String path, Map<String, Json> live) {

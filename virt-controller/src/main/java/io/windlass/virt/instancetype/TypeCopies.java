@@ -73,14 +73,13 @@ public final class TypeCopies {
         if (!used.isEmpty() && (policy.equals("expandAll") || (policy.equals("expand") && !hasCopies))) {
             return expand(vm, config, context);
         }
-        if (policy.equals("expandAll")
-                && context.get(VirtualMachineInstance.KIND.raw(), context.key()).isEmpty()) {
-            // Only now: a running guest's start revision names the copies.
+        // Only without a VMI: a running guest's start revision names the copies that it began with.
+        if (context.get(VirtualMachineInstance.KIND.raw(), context.key()).isEmpty()) {
             context.owned(ControllerRevision.KIND).stream()
-                    .filter(revision -> revision.metadata()
-                            .label("instancetype.kubevirt.io/object-kind")
-                            .isPresent())
-                    .forEach(revision -> context.delete(ControllerRevision.KIND, revision));
+                    .filter(TypeObject::isCopy)
+                    .filter(copy ->
+                            policy.equals("expandAll") || !(TypeObject.hasCurrentVersion(copy) || uses(vm, copy)))
+                    .forEach(copy -> context.delete(ControllerRevision.KIND, copy));
         }
         VmStatus status = vm.status();
         for (TypeRole role : TypeRole.values()) {
@@ -90,16 +89,51 @@ public final class TypeCopies {
                     : role.withReference(
                             status,
                             matcher,
-                            role.revisionOf(vm.spec(), vm.status()).orElseGet(() -> copy(role, matcher, vm, context)));
+                            role.revisionOf(vm.spec(), vm.status())
+                                    .map(name -> upgraded(role, matcher, name, vm, context))
+                                    .orElseGet(() -> copy(role, matcher, live(role, matcher, context), vm, context)));
         }
         VmStatus pinned = status;
         return pinned.equals(vm.status()) ? vm : context.update(stored -> stored.editStatus(unused -> pinned));
     }
 
-    private static String copy(TypeRole role, Matcher matcher, VirtualMachine vm, Context<VirtualMachine> context) {
-        ControllerRevision revision = live(role, matcher, context)
-                .copyFor(vm.metadata(), role.kindOf(matcher).orElseThrow());
-        return context.create(ControllerRevision.KIND, revision).metadata().name();
+    private static boolean uses(VirtualMachine vm, ControllerRevision copy) {
+        return Stream.of(TypeRole.values())
+                .flatMap(role -> role.revisionOf(vm.spec(), vm.status()).stream())
+                .anyMatch(copy.metadata().name()::equals);
+    }
+
+    /** Replaces a copy from before KubeVirt labelled their versions, unless the VM's author has named it. */
+    private static String upgraded(
+            TypeRole role, Matcher matcher, String name, VirtualMachine vm, Context<VirtualMachine> context) {
+        return context.get(ControllerRevision.KIND, context.key().sibling(name))
+                .filter(old -> matcher.revisionName().isEmpty() && !TypeObject.hasCurrentVersion(old))
+                .map(old -> new TypeObject(old.data()))
+                .filter(type -> type.isReadable() && role.kindOf(matcher).isPresent())
+                .map(type -> copy(role, matcher, type, vm, context))
+                .orElse(name);
+    }
+
+    private static String copy(
+            TypeRole role, Matcher matcher, TypeObject type, VirtualMachine vm, Context<VirtualMachine> context) {
+        ControllerRevision revision =
+                type.copyFor(vm.metadata(), role.kindOf(matcher).orElseThrow());
+        String name = revision.metadata().name();
+        Optional<ControllerRevision> taken =
+                context.get(ControllerRevision.KIND, context.key().sibling(name));
+        if (taken.filter(other ->
+                        !other.data().object("spec").equals(revision.data().object("spec")))
+                .isPresent()) {
+            // Upstream's tests look for these words.
+            throw notFound(
+                    role,
+                    "found existing ControllerRevision with unexpected data: " + name + " is not a copy of " + role
+                            + " " + matcher.name() + ". Delete it");
+        }
+        // One that was restored from a backup has the right data, and no owner.
+        return taken.isPresent()
+                ? name
+                : context.create(ControllerRevision.KIND, revision).metadata().name();
     }
 
     /** Read from the server, since a cache could hand the VM an older generation than its author has just written. */

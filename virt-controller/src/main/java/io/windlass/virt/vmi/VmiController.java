@@ -6,10 +6,13 @@ import io.windlass.controller.Context;
 import io.windlass.controller.ControllerBuilder;
 import io.windlass.controller.Manager;
 import io.windlass.controller.Result;
+import io.windlass.events.Event;
 import io.windlass.kubevirt.cdi.CdiConfig;
 import io.windlass.kubevirt.config.FeatureGate;
 import io.windlass.kubevirt.core.PvcUse;
+import io.windlass.kubevirt.core.VirtCondition;
 import io.windlass.kubevirt.core.VirtLabels;
+import io.windlass.kubevirt.core.VirtReasons;
 import io.windlass.kubevirt.core.VirtualMachine;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
 import io.windlass.kubevirt.core.VmiMigration;
@@ -157,8 +160,17 @@ public final class VmiController {
             requireKept(seen.vmi(), next, context.update(stored -> next));
         }
         Stream.concat(problem.stream(), VmiConditions.lateRefusal(seen).stream())
-                .forEach(found -> found.announce(context, seen.vmi().status().conditions()));
+                .forEach(found -> announce(found, seen.vmi().status().conditions(), context));
         return next;
+    }
+
+    /** A VMI is often created just before its PVC, so that wait is no warning. */
+    private static void announce(Blocked problem, List<VirtCondition> stored, Context<?> context) {
+        if (!problem.reason().equals(VirtReasons.FAILED_PVC_NOT_FOUND)) {
+            problem.announce(context, stored);
+        } else if (stored.stream().noneMatch(problem::isShownBy)) {
+            context.record(Event.normal(problem.reason(), problem.message()));
+        }
     }
 
     private VirtualMachineInstance withFeatures(VirtualMachineInstance vmi, VmiObservation seen, Context<?> context) {

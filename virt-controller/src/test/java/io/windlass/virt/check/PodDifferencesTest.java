@@ -53,6 +53,16 @@ class PodDifferencesTest {
                         "spec.hostNetwork");
     }
 
+    @Test
+    void aCommandIsShownFromWhereItDiffers() {
+        String pod = "spec: {containers: [{name: compute, command: [" + "same, ".repeat(40) + "%s]}]}";
+
+        assertThat(PodDifferences.between(yaml(pod.formatted("new")), yaml(pod.formatted("old"))))
+                .singleElement()
+                .asString()
+                .contains("from item 41 on, the launcher pod has [\"old\"], and a new one would have [\"new\"]");
+    }
+
     @ParameterizedTest
     @Tag("upstream")
     @ValueSource(strings = {"default.json", "emulation-without-image-volumes.json"})

@@ -2,8 +2,10 @@ package io.windlass.virt.instancetype;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.windlass.client.Patch;
 import io.windlass.json.Amount;
 import io.windlass.json.JsonObject;
+import io.windlass.kubevirt.core.VirtualMachine;
 import io.windlass.kubevirt.core.VmiPhase;
 import io.windlass.kubevirt.instancetype.TypeObject;
 import io.windlass.kubevirt.instancetype.TypeRole;
@@ -21,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
 @EnumSource(Leader.class)
@@ -84,6 +87,57 @@ class InstancetypeTest {
         assertThat(stored.object("devices"))
                 .isEqualTo(Guests.vm("Always", "{}").spec().json().object("template", "spec", "domain", "devices"));
         assertThat(rig.vmCondition("RestartRequired")).isEqualTo("absent");
+    }
+
+    @Test
+    void aCopyWithoutItsVersionIsReplacedAndKeptWhileTheGuestRuns() {
+        rig.run(SMALL.formatted(""));
+        ControllerRevision current = copies().get(0);
+        JsonObject edited = current.data().edit("metadata", metadata -> metadata.with("generation", 7));
+        Metadata old = Metadata.named(current.metadata().namespace(), "old")
+                .withLabel("instancetype.kubevirt.io/object-kind", "VirtualMachineClusterInstancetype")
+                .withOwner(current.metadata().owners().get(0));
+        rig.cluster.client().create(ControllerRevision.KIND, new ControllerRevision(old, 0, edited));
+        rig.cluster
+                .client()
+                .patch(
+                        VirtualMachine.KIND,
+                        rig.vm().metadata().key(),
+                        Patch.merge(Guests.yaml("status: {instancetypeRef: {controllerRevisionRef: {name: old}}}"))
+                                .onStatus());
+        rig.settle();
+
+        String replacement = TypeRole.INSTANCETYPE
+                .revisionOf(rig.vm().spec(), rig.vm().status())
+                .orElseThrow();
+        assertThat(replacement).startsWith("guest-small-v1beta1-").endsWith("-7");
+        assertThat(copies()).map(copy -> copy.metadata().name()).contains("old", replacement);
+
+        rig.patch(VirtualMachine.KIND, "guest", "spec: {runStrategy: Halted}");
+        assertThat(copies())
+                .map(copy -> copy.metadata().name())
+                .contains(replacement)
+                .doesNotContain("old");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRevisionThatHasTheCopysNameIsUsedOnlyIfItHasItsData(boolean hasItsData) {
+        JsonObject type = rig.cluster.get(CLUSTER_TYPE.raw(), ObjectKey.named("small"));
+        String name = "guest-small-v1beta1-" + Metadata.of(type).uid() + "-1";
+        JsonObject data = hasItsData ? type : type.with("spec", Guests.yaml("{cpu: {guest: 9}}"));
+        rig.create(
+                ControllerRevision.KIND,
+                new ControllerRevision(Metadata.named(Guests.GUEST.namespace(), name), 0, data));
+
+        rig.create(Guests.VM, Guests.vm("Always", SMALL.formatted("")));
+        if (!hasItsData) {
+            assertThat(Rig.message(rig.vm().status().conditions(), "Failure")).contains("unexpected data", name);
+            assertThat(rig.vmis()).isEmpty();
+            rig.delete(ControllerRevision.KIND, name);
+            rig.pass(Duration.ofMinutes(10));
+        }
+        assertThat(domain().object("cpu").number("sockets", 0)).isEqualTo(2);
     }
 
     @Test

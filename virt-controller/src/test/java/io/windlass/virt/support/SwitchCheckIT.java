@@ -144,6 +144,10 @@ class SwitchCheckIT {
                 ObjectKey.of(pod),
                 Patch.merge(JsonObject.parse("{\"status\": {\"phase\": \"Running\"}}"))
                         .onStatus());
+        client.patch(
+                VirtualMachineInstance.KIND,
+                key,
+                Patch.merge(JsonObject.parse("{\"status\": {\"machine\": {\"type\": \"pc-q35-10.0\"}}}")));
         assertThat(check("table", "--strict")).as("%s", out).isZero();
 
         client.patch(

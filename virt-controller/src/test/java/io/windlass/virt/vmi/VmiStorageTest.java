@@ -11,6 +11,7 @@ import static io.windlass.virt.rig.Guests.withOwnVolume;
 import static io.windlass.virt.rig.Guests.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.windlass.events.Event;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.cdi.CdiConfig;
 import io.windlass.kubevirt.cdi.DataVolume;
@@ -72,6 +73,7 @@ class VmiStorageTest {
         assertThat(condition("Synchronized")).isEqualTo("False FailedPvcNotFound");
         assertThat(condition("PodScheduled")).isEqualTo("False Unschedulable");
         assertThat(rig.eventReasons()).containsExactly("FailedPvcNotFound");
+        assertThat(rig.cluster.events()).map(Event::type).containsOnly(Event.Type.NORMAL);
 
         rig.load("""
                 {apiVersion: v1, kind: PersistentVolumeClaim,
