@@ -36,6 +36,7 @@ import io.windlass.kubevirt.cdi.CdiFinalizers;
 import io.windlass.kubevirt.cdi.CdiLabels;
 import io.windlass.kubevirt.cdi.DataVolume;
 import io.windlass.kubevirt.cdi.DataVolume.Phase;
+import io.windlass.kubevirt.csi.VolumeSnapshot;
 import io.windlass.kubevirt.k8s.Pod;
 import io.windlass.kubevirt.k8s.Pvc;
 import io.windlass.resource.Kinds;
@@ -327,6 +328,19 @@ class CloneTest {
 
         assertCloned("copy", "copy");
         assertThat(restoredPvcs()).singleElement().matches(pvc -> !pvc.spec().isBlock());
+    }
+
+    @Test
+    void aTargetThatIsTooSmallForTheStorageToCloneIntoGetsNoSnapshot() {
+        world.golden("golden", "snap");
+        world.create(
+                "copy",
+                cloneOf("golden") + ", storage: {storageClassName: snap, resources: {requests: {storage: 100Mi}}}");
+        world.run(15);
+
+        assertThat(world.condition("copy", "Running")).startsWith("ErrIncompatiblePVC");
+        assertThat(world.pvc("copy").isBound()).isFalse();
+        assertThat(world.made(VolumeSnapshot.KIND)).isEmpty();
     }
 
     @Test

@@ -73,12 +73,10 @@ final class CloneTarget {
         }
         PvcSpec spec = sizing.holding(shape, asked.or(() -> image).orElse(pvc.capacity()));
         // The storage clones the whole PV, however small the image in it, and the PVC's request must count that against
-        // the quota.
-        boolean tooSmallToClone = strategyFor(spec).type() != CloneType.COPY
+        // the quota. A smaller size that was asked for stands, and the PVC then reports ErrIncompatiblePVC.
+        boolean tooSmallToClone = asked.isEmpty()
+                && strategyFor(spec).type() != CloneType.COPY
                 && spec.request().orElse(Amount.ZERO).compareTo(pvc.request()) < 0;
-        if (tooSmallToClone && asked.isPresent()) {
-            throw tooSmall(pvc.request());
-        }
         Metadata metadata = seen.pvcMetadata();
         return create(
                 pvc.metadata(),

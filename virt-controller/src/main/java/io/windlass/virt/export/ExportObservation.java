@@ -6,6 +6,7 @@ import io.windlass.kubevirt.export.ExportSettings;
 import io.windlass.kubevirt.export.VmExport;
 import io.windlass.kubevirt.k8s.Pod;
 import io.windlass.virt.snapshot.VmDisk;
+import io.windlass.virt.status.KnownPhrases;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -64,7 +65,8 @@ record ExportObservation(
                         .filter(pvc -> source.vm().isPresent()
                                 ? pod.mayWriteTo(pvc)
                                 : pod.pvcNames().contains(pvc))
-                        .map(pvc -> "Pod " + pod.name() + " uses PVC " + pvc))
+                        .map(pvc ->
+                                KnownPhrases.pvcInUse(export.metadata().key().sibling(pvc))))
                 .findFirst();
     }
 

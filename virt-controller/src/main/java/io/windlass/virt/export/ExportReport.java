@@ -1,5 +1,6 @@
 package io.windlass.virt.export;
 
+import com.google.common.base.Strings;
 import io.windlass.controller.Blocked;
 import io.windlass.kubevirt.core.VirtCondition;
 import io.windlass.kubevirt.core.VirtConditions;
@@ -85,7 +86,10 @@ final class ExportReport {
         List<VirtCondition> wanted = new ArrayList<>(List.of(readiness));
         boolean hasVolumes =
                 !seen.source().volumes().isEmpty() && seen.source().missing().isEmpty();
-        if (source.is(Pvc.KIND)) {
+        if (readiness.hasReason(ExportSource.PVC_NOT_FOUND)) {
+            wanted.add(VirtCondition.of(
+                    "PVCReady", false, ExportSource.PVC_NOT_FOUND, Strings.nullToEmpty(readiness.message())));
+        } else if (source.is(Pvc.KIND)) {
             boolean isBound = hasVolumes || readiness.hasReason(ExportSource.IN_USE);
             wanted.add(VirtCondition.of("PVCReady", isBound, isBound ? "PVCBound" : "PVCPending", ""));
         } else if (source.is(VmSnapshot.KIND)) {

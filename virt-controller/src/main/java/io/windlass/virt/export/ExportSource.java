@@ -17,6 +17,7 @@ import io.windlass.kubevirt.snapshot.VolumeBackup;
 import io.windlass.kubevirt.support.Refusal;
 import io.windlass.resource.ObjectKey;
 import io.windlass.virt.snapshot.VmDisk;
+import io.windlass.virt.status.KnownPhrases;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,7 @@ import java.util.Optional;
 record ExportSource(
         List<ServedVolume> volumes, Optional<VmManifest> vm, List<Pvc> missing, Optional<Blocked> obstacle) {
     static final String IN_USE = "InUse";
+    static final String PVC_NOT_FOUND = "PVCNotFound";
     private static final String NOT_POPULATED = "VolumesNotPopulated";
 
     static final Index<VirtualMachineInstance> WRITERS = new Index<>(
@@ -50,7 +52,10 @@ record ExportSource(
         LocalReference source = export.spec().source();
         ObjectKey key = export.metadata().key().sibling(source.name());
         if (source.is(Pvc.KIND)) {
-            return ofDisks(List.of(VmDisk.of(key.name(), key, caches)), Optional.empty(), caches);
+            VmDisk disk = VmDisk.of(key.name(), key, caches);
+            return disk.pvc().isEmpty()
+                    ? blocked(PVC_NOT_FOUND, KnownPhrases.pvcNotFound(key))
+                    : ofDisks(List.of(disk), Optional.empty(), caches);
         }
         if (source.is(VmManifest.KIND)) {
             return caches.get(VmManifest.KIND, key)
@@ -80,7 +85,7 @@ record ExportSource(
         if (caches.get(VirtualMachineInstance.KIND, vm.metadata().key())
                 .filter(vmi -> !vmi.isFinal())
                 .isPresent()) {
-            return blocked(IN_USE, "VM " + vm.name() + " is running");
+            return blocked(IN_USE, KnownPhrases.runningVm(vm.metadata().key()));
         }
         if (!vm.restoreInProgress().isEmpty() || vm.isMovingVolumes()) {
             return blocked(IN_USE, "The disks of VM " + vm.name() + " are being restored or migrated");
@@ -92,13 +97,14 @@ record ExportSource(
         Map<String, ServedVolume> volumes = new LinkedHashMap<>();
         for (VmDisk disk : disks) {
             if (disk.unfit().isPresent()) {
-                return blocked(NOT_POPULATED, disk.unfit().get());
+                return blocked(
+                        NOT_POPULATED,
+                        vm.map(owner -> KnownPhrases.unfilledVm(owner.metadata().key()))
+                                .orElse(disk.unfit().get()));
             }
             Pvc pvc = disk.pvc().orElseThrow();
-            List<VirtualMachineInstance> writers =
-                    caches.byIndex(WRITERS, pvc.key().toString());
-            if (!writers.isEmpty()) {
-                return blocked(IN_USE, "VMI " + writers.get(0).metadata().name() + " can write to PVC " + pvc.name());
+            if (!caches.byIndex(WRITERS, pvc.key().toString()).isEmpty()) {
+                return blocked(IN_USE, KnownPhrases.pvcInUse(pvc.key()));
             }
             volumes.putIfAbsent(
                     pvc.name(),

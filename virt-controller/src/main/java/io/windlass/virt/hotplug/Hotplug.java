@@ -85,6 +85,7 @@ public final class Hotplug implements VmFeature, VmiFeature, MigrationFeature {
         return vmi.spec().pvcUses().stream().anyMatch(use -> use.via() == PvcUse.Via.UTILITY)
                 ? new MigrationCheck.Wait(
                         MigrationNames.BLOCKED_BY_UTILITY_VOLUMES,
+                        "UtilityVolumeMigrationPending",
                         "The VMI has utility volumes, which cannot follow it to another node",
                         deadline)
                 : MigrationCheck.CLEAR;

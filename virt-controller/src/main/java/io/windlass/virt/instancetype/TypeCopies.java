@@ -16,6 +16,7 @@ import io.windlass.kubevirt.k8s.ControllerRevision;
 import io.windlass.resource.Kind;
 import io.windlass.resource.ObjectKey;
 import io.windlass.virt.config.ClusterConfig;
+import io.windlass.virt.status.KnownPhrases;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -124,11 +125,11 @@ public final class TypeCopies {
         if (taken.filter(other ->
                         !other.data().object("spec").equals(revision.data().object("spec")))
                 .isPresent()) {
-            // Upstream's tests look for these words.
+
             throw notFound(
                     role,
-                    "found existing ControllerRevision with unexpected data: " + name + " is not a copy of " + role
-                            + " " + matcher.name() + ". Delete it");
+                    KnownPhrases.UNEXPECTED_REVISION + ": " + name + " is not a copy of " + role + " " + matcher.name()
+                            + ". Delete it");
         }
         // One that was restored from a backup has the right data, and no owner.
         return taken.isPresent()

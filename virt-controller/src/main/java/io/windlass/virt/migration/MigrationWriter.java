@@ -49,6 +49,9 @@ record MigrationWriter(
     }
 
     Result hold(MigrationCheck.Wait cause) {
+        if (migration().status().condition(cause.conditionType()).isEmpty()) {
+            context.record(Event.warning(cause.eventReason(), cause.message()));
+        }
         editStatus(status -> SlotState.NONE
                 .storeIn(status, context.now())
                 .withCondition(VirtCondition.of(cause.conditionType(), true, "", cause.message()), context.now()));

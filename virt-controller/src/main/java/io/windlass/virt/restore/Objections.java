@@ -11,6 +11,7 @@ import io.windlass.kubevirt.snapshot.VmManifest;
 import io.windlass.kubevirt.snapshot.VmRestore;
 import io.windlass.kubevirt.snapshot.VmSnapshot;
 import io.windlass.kubevirt.snapshot.VolumeBackup;
+import io.windlass.virt.status.KnownPhrases;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -48,7 +49,8 @@ final class Objections {
         return seen.target()
                 .filter(vm ->
                         !vm.metadata().uid().equals(seen.savedVm().metadata().uid()))
-                .map(vm -> "VM " + vm.name() + " exists, and is not the VM that the snapshot was taken of");
+                .map(vm -> KnownPhrases.RESTORE_TARGET_EXISTS + ": VM " + vm.name()
+                        + " is not the VM that the snapshot was taken of");
     }
 
     /** Returns what is wrong with restoring this content. */

@@ -6,6 +6,7 @@ import io.windlass.kubevirt.core.VirtConditions;
 import io.windlass.kubevirt.snapshot.VmRestore;
 import io.windlass.resource.Conditions;
 import io.windlass.virt.snapshot.Progress;
+import io.windlass.virt.status.KnownPhrases;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 
@@ -25,7 +26,12 @@ final class RestoreReport {
     }
 
     static VmRestore.Status failed(RestoreObservation seen, String why) {
-        return withConditions(seen, Progress.failed(stored(seen).conditions(), why, seen.now()));
+        List<VirtCondition> failed = Progress.failed(stored(seen).conditions(), why, seen.now());
+        return withConditions(
+                seen,
+                why.startsWith(KnownPhrases.RESTORE_TARGET_EXISTS)
+                        ? new Progress(false, false, KnownPhrases.RESTORE_TARGET_EXISTS, why).setIn(failed, seen.now())
+                        : failed);
     }
 
     static VmRestore.Status begun(RestoreObservation seen) {

@@ -20,6 +20,8 @@ import java.util.Optional;
  * end is on the content before the request is sent.
  */
 record Freezer(SnapshotObservation seen, Context<VmSnapshot> context, VirtApi api) {
+    static final String FREEZE_FAILED = "FreezeFailed";
+
     /** How long past the end of a freeze a failing thaw is still tried. */
     private static final Duration THAW_PATIENCE = Duration.ofSeconds(30);
 
@@ -48,7 +50,7 @@ record Freezer(SnapshotObservation seen, Context<VmSnapshot> context, VirtApi ap
                 // The freeze's error is the one to show. The thaw is tried again with every later step.
                 Optional<Blocked> unused = Blocked.attempt("ThawFailed", this::abort);
             }
-            throw failure("FreezeFailed", e);
+            throw failure(FREEZE_FAILED, e);
         }
     }
 

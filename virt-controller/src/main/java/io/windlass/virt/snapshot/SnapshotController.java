@@ -114,7 +114,13 @@ public final class SnapshotController {
         List<VirtCondition> told = snapshot.status().conditions();
         Optional<Blocked> blocked = Blocked.attempt("SnapshotError", () -> action.apply(seen, context, api))
                 .map(found -> Progress.steady(found, told));
-        blocked.ifPresent(found -> found.announce(context, told));
+        blocked.ifPresent(found -> {
+            boolean isNews =
+                    told.stream().noneMatch(found.withReason(SnapshotReport.shownReason(found, seen))::isShownBy);
+            if (isNews || found.cause() != null) {
+                found.announce(context, List.of());
+            }
+        });
         if (!snapshot.metadata().isDeleting() || blocked.isPresent()) {
             context.setStatus(SnapshotReport.of(observe(snapshot, context), action.failure(), blocked));
         }

@@ -15,6 +15,9 @@ import java.util.stream.Stream;
 
 /** Decides a snapshot's next step. */
 final class SnapshotPlan {
+    static final String NO_SOURCE = "SourceDoesNotExist";
+    static final String VOLUME_NOT_READY = "VolumeNotReady";
+
     private SnapshotPlan() {}
 
     static SnapshotAction next(SnapshotObservation seen) {
@@ -104,7 +107,7 @@ final class SnapshotPlan {
         if (vm == null
                 || (vm.metadata().isDeleting()
                         && !vm.metadata().finalizers().contains(SnapshotMarks.SOURCE_FINALIZER))) {
-            return Optional.of(Blocked.of("SourceDoesNotExist", source + " does not exist, or is being deleted"));
+            return Optional.of(Blocked.of(NO_SOURCE, source + " does not exist, or is being deleted"));
         }
         if (!seen.holdsLock() && !vm.snapshotInProgress().isEmpty()) {
             return busy("snapshot " + vm.snapshotInProgress() + " of " + source);
@@ -132,7 +135,7 @@ final class SnapshotPlan {
         return seen.disks().stream()
                 .flatMap(disk -> disk.unfit().stream())
                 .findFirst()
-                .map(why -> Blocked.of("VolumeNotReady", why));
+                .map(why -> Blocked.of(VOLUME_NOT_READY, why));
     }
 
     /** Some disks may be left out, but not all of them, and none for want of a default class. */

@@ -3,6 +3,7 @@ package io.windlass.virt.snapshot;
 import io.windlass.controller.Blocked;
 import io.windlass.kubevirt.core.VirtCondition;
 import io.windlass.kubevirt.core.VirtConditions;
+import io.windlass.kubevirt.k8s.Pvc;
 import io.windlass.kubevirt.snapshot.FreezeState;
 import io.windlass.kubevirt.snapshot.SnapshotError;
 import io.windlass.kubevirt.snapshot.SnapshotMarks;
@@ -11,6 +12,7 @@ import io.windlass.kubevirt.snapshot.VmSnapshotContent;
 import io.windlass.kubevirt.snapshot.VmVolume;
 import io.windlass.kubevirt.snapshot.VolumeBackup;
 import io.windlass.resource.Conditions;
+import io.windlass.virt.status.KnownPhrases;
 import java.time.temporal.ChronoUnit;
 import java.util.EnumSet;
 import java.util.List;
@@ -68,18 +70,33 @@ final class SnapshotReport {
 
     private static List<VirtCondition> conditions(
             SnapshotObservation seen, boolean succeeded, boolean ready, Optional<Blocked> blocked) {
-        VirtCondition progressing = blocked.map(
-                        found -> VirtCondition.of(Progress.PROGRESSING, false, found.reason(), found.message()))
+        VirtCondition progressing = blocked.map(found ->
+                        VirtCondition.of(Progress.PROGRESSING, false, shownReason(found, seen), found.message()))
                 .orElse(VirtCondition.of(
                         Progress.PROGRESSING,
                         !succeeded,
-                        succeeded ? "Operation complete" : "Operation in progress",
+                        succeeded ? "Operation complete" : KnownPhrases.SNAPSHOT_UNDER_WAY,
                         ""));
         List<VirtCondition> conditions = Conditions.set(seen.snapshot().status().conditions(), progressing, seen.now());
         return Conditions.set(
                 conditions,
                 VirtCondition.of(VirtConditions.READY, ready, ready ? "Ready" : "Not ready", ""),
                 seen.now());
+    }
+
+    /** This condition's reasons are prose upstream. An event keeps the one-word reason. */
+    static String shownReason(Blocked blocked, SnapshotObservation seen) {
+        return switch (blocked.reason()) {
+            case SnapshotPlan.NO_SOURCE -> KnownPhrases.NO_SNAPSHOT_SOURCE;
+            case Freezer.FREEZE_FAILED -> KnownPhrases.SNAPSHOT_IN_ERROR;
+            case SnapshotPlan.VOLUME_NOT_READY ->
+                seen.disks().stream()
+                                .allMatch(
+                                        disk -> disk.pvc().filter(Pvc::isBound).isPresent())
+                        ? blocked.reason()
+                        : KnownPhrases.unboundSnapshotSource(seen.vmKey());
+            default -> blocked.reason();
+        };
     }
 
     /** They add up while the disks are being cut, and then stay as they are. */

@@ -19,6 +19,7 @@ import io.windlass.kubevirt.core.VmiSpec;
 import io.windlass.kubevirt.k8s.Pvc;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
+import io.windlass.virt.status.KnownPhrases;
 import io.windlass.virt.storage.Backing;
 import java.util.ArrayList;
 import java.util.List;
@@ -128,8 +129,9 @@ final class DataVolumeTemplates {
     private void checkClone(DataVolumeTemplate template, CloneSource source) {
         ObjectKey account = context.key().sibling(serviceAccount());
         if (!source.isOpenTo(account, context.client())) {
-            String message = "DataVolume " + template.name() + " is not created: service account " + account
-                    + " may not clone " + source.key() + ". Let it create datavolumes/source in that namespace";
+            String message = "DataVolume " + template.name() + " is not created, for " + KnownPhrases.MAY_NOT_CLONE
+                    + ": service account " + account + " may not clone " + source.key()
+                    + ". Let it create datavolumes/source in that namespace";
             throw Blocked.of(VirtReasons.UNAUTHORIZED_DATA_VOLUME_CREATE, message)
                     .retried()
                     .exception();

@@ -4,6 +4,7 @@ import io.windlass.controller.Blocked;
 import io.windlass.kubevirt.core.VirtReasons;
 import io.windlass.virt.launcher.draft.Purpose;
 import io.windlass.virt.pods.LauncherPod;
+import io.windlass.virt.status.KnownPhrases;
 import io.windlass.virt.storage.Backing;
 import java.util.List;
 import java.util.Optional;
@@ -60,8 +61,7 @@ final class PodPlan {
                 .findFirst()
                 .map(backing ->
                         seen.vmi().metadata().key().sibling(backing.use().pvcName()))
-                .map(pvc -> Blocked.of(
-                        VirtReasons.FAILED_PVC_NOT_FOUND, "Waiting for PVC " + pvc + ", which does not exist"));
+                .map(pvc -> Blocked.of(VirtReasons.FAILED_PVC_NOT_FOUND, KnownPhrases.awaitedPvc(pvc)));
     }
 
     /** A pod that is lost is never replaced, since the guest's memory went with it. */

@@ -23,7 +23,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 class HotplugTest {
     private final Rig rig;
 
+    private final Leader leader;
+
     HotplugTest(Leader leader) {
+        this.leader = leader;
         rig = leader.rig();
         rig.load(Guests.pvc("one", "ReadWriteMany") + Guests.pvc("two", "ReadWriteMany"));
         rig.run("{}");
@@ -190,6 +193,8 @@ class HotplugTest {
         rig.migrate("move", "guest");
         assertThat(rig.migration("move").status().condition("migrationBlockedByUtilityVolumes"))
                 .isPresent();
+        // Events are written in the background, so a process that is killed loses them.
+        assertThat(rig.messages("UtilityVolumeMigrationPending")).hasSize(leader == Leader.STEADY ? 1 : 0);
         assertThat(rig.pods()).hasSize(1);
 
         rig.pass(Duration.ofSeconds(151));

@@ -170,7 +170,10 @@ class VmVolumesTest {
         rig.load(
                 "{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataSource, metadata: {name: linux}, spec: {source: {pvc: {namespace: images, name: base}}}}");
         rig.cluster.advance(Duration.ofMinutes(1));
-        assertThat(failure()).contains("default/builder may not clone images/base");
+        assertThat(failure())
+                .contains(
+                        "insufficient permissions in clone source namespace",
+                        "default/builder may not clone images/base");
 
         none.cancel();
         allowOnly(List.of("datavolumes"));

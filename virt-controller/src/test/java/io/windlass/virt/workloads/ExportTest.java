@@ -176,7 +176,7 @@ class ExportTest {
         lab.patch(VmManifest.KIND, "a", "spec: {runStrategy: Always, template: {spec: {hostname: later}}}");
         lab.pass(Duration.ofMillis(100));
         assertThat(lab.names(Pod.KIND)).isEmpty();
-        assertThat(readiness()).isEqualTo("False InUse: VM a is running");
+        assertThat(readiness()).isEqualTo("False InUse: Virtual Machine default/a is running");
         assertThat(status().links()).isNull();
 
         lab.patch(VmManifest.KIND, "a", "spec: {runStrategy: Halted}");
@@ -184,6 +184,18 @@ class ExportTest {
         assertThat(status().phase()).isEqualTo("Ready");
         assertThat(secretOf("token").getData().get("token")).isEqualTo(token);
         assertThat(manifestData().get("virtualmachine-manifest")).contains("later");
+    }
+
+    @Test
+    void aMissingPvcIsWaitedFor() {
+        lab.createExport(Pvc.KIND, "files", "{}");
+        lab.settle();
+        assertThat(Lab.condition(status().conditions(), "PVCReady"))
+                .isEqualTo("False PVCNotFound: PersistentVolumeClaim default/files not found");
+
+        lab.createPvc("files", "fast", "{}");
+        lab.settle();
+        assertThat(status().phase()).isEqualTo("Ready");
     }
 
     @Test
@@ -202,7 +214,7 @@ class ExportTest {
                 "user",
                 "spec: {containers: [{name: c}], volumes: [{name: v, persistentVolumeClaim: {claimName: files}}]}");
         lab.pass(Duration.ofSeconds(21));
-        assertThat(readiness()).isEqualTo("False InUse: Pod user uses PVC files");
+        assertThat(readiness()).isEqualTo("False InUse: PersistentVolumeClaim default/files is in use");
         assertThat(lab.names(Pod.KIND)).containsExactly("user");
     }
 

@@ -83,7 +83,7 @@ spec: {volumeRestorePolicy: PrefixTargetName, patches: ['{"op": "add", "path": "
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
 b     | spec: {patches: ['{"op": "remove", "path": "/spec/nothing"}']}             | spec.patches do not apply: operation 1 (remove /spec/nothing)
 b     | spec: {patches: [oops]}                                                    | operation 1 is not a JSON object
-other | {}                                                                         | VM other exists, and is not the VM
+other | {}                                                                         | target already exists: VM other is not the VM
 a     | spec: {volumeRestorePolicy: PrefixTargetName}                              | The name of PVC a-root is taken
 b     | spec: {volumeRestoreOverrides: [{volumeName: data, restoreName: a-data}]}  | The name of PVC a-data is taken
 a     | spec: {volumeRestoreOverrides: [{volumeName: dta, restoreName: x}]}        | names the volume dta

@@ -154,10 +154,21 @@ class SnapshotTest {
     }
 
     @Test
+    void aMissingVmIsWaitedForWithOneWarning() {
+        take("{}");
+        lab.pass(Duration.ofSeconds(30));
+        assertThat(Lab.condition(snapshot().status().conditions(), "Progressing"))
+                .startsWith("False Source does not exist");
+        assertThat(lab.warnings()).hasSize(1);
+    }
+
+    @Test
     void aFreezeThatFailsIsUndoneAndShownAndCutsNothing() {
         lab.guests.errors.put("freeze", "the agent is busy");
         take("Always", "fast", "{}");
         assertThat(snapshot().trouble()).contains("the agent is busy");
+        assertThat(Lab.condition(snapshot().status().conditions(), "Progressing"))
+                .startsWith("False In error state");
         assertThat(lab.guests.isFrozen()).isFalse();
         assertThat(lab.names(VolumeSnapshot.KIND)).isEmpty();
 
