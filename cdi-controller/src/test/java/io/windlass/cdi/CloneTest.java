@@ -331,19 +331,6 @@ class CloneTest {
     }
 
     @Test
-    void aTargetThatIsTooSmallForTheStorageToCloneIntoGetsNoSnapshot() {
-        world.golden("golden", "snap");
-        world.create(
-                "copy",
-                cloneOf("golden") + ", storage: {storageClassName: snap, resources: {requests: {storage: 100Mi}}}");
-        world.run(15);
-
-        assertThat(world.condition("copy", "Running")).startsWith("ErrIncompatiblePVC");
-        assertThat(world.pvc("copy").isBound()).isFalse();
-        assertThat(world.made(VolumeSnapshot.KIND)).isEmpty();
-    }
-
-    @Test
     void aSnapshotOfUnknownModeIsNotRestored() {
         world.snapshot("nightly", GOLDEN, "", "", "");
         world.create("copy", NIGHTLY + storage("snap"));
@@ -384,8 +371,10 @@ class CloneTest {
         world.create("copy", cloneOf("golden") + storage(storageClass));
         world.run(20);
 
-        assertThat(world.condition("copy", "Running")).startsWith("CloneValidationFailed");
-        assertThat(world.remains()).containsExactly("golden");
+        assertThat(world.condition("copy", "Running")).startsWith("ErrIncompatiblePVC");
+        assertThat(world.pvc("copy").isBound()).isFalse();
+        assertThat(world.made(VolumeSnapshot.KIND)).isEmpty();
+        assertThat(world.cluster.list(Pvc.KIND)).map(Pvc::name).containsExactlyInAnyOrder("golden", "copy");
     }
 
     @ParameterizedTest

@@ -18,6 +18,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CodecTest {
     record Port(String name, Integer number) {}
@@ -76,6 +77,23 @@ class CodecTest {
         assertThat(Codec.encode(new IntOrString(80))).isEqualTo(Json.of(80));
         assertThat(Codec.decode(Json.of("2026-01-01T12:00:00+02:00"), Instant.class))
                 .isEqualTo("2026-01-01T10:00:00Z");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"2026-12-31T23:59:59Z", "0001-01-01T00:00:00Z", "2024-02-29T01:02:03Z", "2026-01-01T12:00:00.5Z"
+            })
+    void aTimeIsReadAsJavaReadsIt(String time) {
+        assertThat(Codec.decode(Json.of(time), Instant.class)).isEqualTo(Instant.parse(time));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"2026-02-29T00:00:00Z", "2026-13-01T00:00:00Z", "2026-01-01T24:00:00Z", "2026-01-01 12:00:00Z"})
+    void aTimeThatDoesNotExistIsRefused(String time) {
+        assertThatThrownBy(() -> Codec.decode(Json.of(time), Instant.class))
+                .isInstanceOf(JsonException.class)
+                .hasMessageContaining("RFC 3339");
     }
 
     @Test

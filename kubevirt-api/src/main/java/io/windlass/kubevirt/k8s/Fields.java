@@ -6,15 +6,20 @@ import io.windlass.json.Json;
 import io.windlass.json.JsonArray;
 import io.windlass.json.JsonException;
 import io.windlass.json.JsonObject;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the fields of views so that they survive a round trip through Go's types. */
 public final class Fields {
+    private static final Set<Json> ZERO_VALUES =
+            Set.of(Json.of(""), Json.of(false), Json.of(0), JsonArray.EMPTY, JsonObject.EMPTY);
+
     private Fields() {}
 
     /** Returns the field, unless it is absent or null. */
@@ -27,9 +32,15 @@ public final class Fields {
 
     /** Returns the entries of a list field; none if it is absent. */
     public static <T> List<T> list(JsonObject json, String key, Class<T> type) {
-        return json.array(key).elements().stream()
-                .map(entry -> decode(key, entry, type))
-                .toList();
+        JsonArray stored = json.array(key);
+        if (stored.isEmpty()) {
+            return List.of();
+        }
+        List<T> entries = new ArrayList<>(stored.size());
+        for (Json entry : stored) {
+            entries.add(decode(key, entry, type));
+        }
+        return Collections.unmodifiableList(entries);
     }
 
     private static <T> T decode(String key, Json value, Class<T> type) {
@@ -50,16 +61,15 @@ public final class Fields {
     /** Sets the field, or removes it if the value is null, false, zero or empty. */
     public static JsonObject set(JsonObject json, String key, @Nullable Object value) {
         Json encoded = value == null ? null : Codec.encode(value);
-        boolean zero = encoded == null
-                || List.of(Json.of(""), Json.of(false), Json.of(0), JsonArray.EMPTY, JsonObject.EMPTY)
-                        .contains(encoded);
-        return json.with(key, zero ? null : encoded);
+        return json.with(key, encoded == null || ZERO_VALUES.contains(encoded) ? null : encoded);
     }
 
     /** Sets a list of records. Entries keep the stored fields that their type lacks. */
     public static <T> JsonObject setList(JsonObject json, String key, Class<T> type, List<T> entries) {
-        return Edits.carryOver(
-                json, set(JsonObject.EMPTY, key, list(json, key, type)), set(JsonObject.EMPTY, key, entries));
+        List<T> stored = list(json, key, type);
+        return stored.equals(entries)
+                ? json
+                : Edits.carryOver(json, set(JsonObject.EMPTY, key, stored), set(JsonObject.EMPTY, key, entries));
     }
 
     /** Returns the value at a path such as {@code domain.cpu.sockets}, or null. */

@@ -3,6 +3,7 @@ package io.windlass.virt.storage;
 import io.windlass.cache.Index;
 import io.windlass.controller.Caches;
 import io.windlass.controller.ControllerBuilder;
+import io.windlass.kubevirt.core.MigratedVolume;
 import io.windlass.kubevirt.core.PvcUse;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
 import io.windlass.resource.Metadata;
@@ -42,10 +43,15 @@ public final class PvcUsers {
      * Returns the PVCs of a VMI. The source of a volume migration is in use too, though the spec no longer names it.
      */
     public static List<String> keysOf(VirtualMachineInstance vmi, Predicate<PvcUse> which) {
+        List<PvcUse> uses = vmi.spec().pvcUses();
+        List<MigratedVolume> migrated = vmi.status().migratedVolumes();
+        // Indexes call this several times for each change of each VMI.
+        if (uses.isEmpty() && migrated.isEmpty()) {
+            return List.of();
+        }
         return Stream.concat(
-                        vmi.spec().pvcUses().stream().filter(which).map(PvcUse::pvcName),
-                        vmi.status().migratedVolumes().stream()
-                                .map(volume -> volume.source().pvcName()))
+                        uses.stream().filter(which).map(PvcUse::pvcName),
+                        migrated.stream().map(volume -> volume.source().pvcName()))
                 .map(name -> vmi.metadata().key().sibling(name).toString())
                 .distinct()
                 .toList();

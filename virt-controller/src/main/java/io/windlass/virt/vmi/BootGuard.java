@@ -45,9 +45,9 @@ final class BootGuard {
             LauncherPod.KIND,
             "leaving-pvc-users",
             pod -> pod.isLauncher()
-                            && pod.mayHoldGuest()
                             && (pod.metadata().isDeleting()
                                     || pod.metadata().controller().isEmpty())
+                            && pod.mayHoldGuest()
                     ? pvcKeys(pod)
                     : List.of());
 
