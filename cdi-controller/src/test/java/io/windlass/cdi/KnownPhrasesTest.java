@@ -13,8 +13,10 @@ import io.windlass.client.Patch;
 import io.windlass.events.Event;
 import io.windlass.kubevirt.cdi.DataSource;
 import io.windlass.kubevirt.cdi.DataVolume;
+import io.windlass.kubevirt.cdi.StorageProfile;
 import io.windlass.kubevirt.k8s.Pod;
 import io.windlass.kubevirt.k8s.Pvc;
+import io.windlass.resource.ObjectKey;
 import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -67,6 +69,15 @@ class KnownPhrasesTest {
                 .contains("storage class absent");
         assertThat(world.condition("disk", "Ready")).isEqualTo("null: null");
         assertThat(world.cluster.events()).map(Event::reason).contains("NotFound");
+    }
+
+    @Test
+    void anEmptyMinimumSizeIsNone() {
+        world.run(5);
+        world.annotate(StorageProfile.KIND, ObjectKey.named("snap"), "cdi.kubevirt.io/minimumSupportedPvcSize", "");
+        world.create("disk", RAW + storage("snap"));
+        world.run(60);
+        assertThat(world.phase("disk")).isEqualTo(DataVolume.Phase.SUCCEEDED);
     }
 
     @Test

@@ -39,7 +39,10 @@ final class JsonPrinter {
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
             // JSON allows U+007F to U+009F raw, but an apply is read as YAML, which does not.
-            if (c < ' ' || c == '"' || c == '\\' || (c >= 0x7f && (c <= 0x9f || isYamlBreakOrNonCharacter(c)))) {
+            if (c < ' '
+                    || c == '"'
+                    || c == '\\'
+                    || (c >= 0x7f && (c <= 0x9f || isYamlBreakOrNonCharacter(c) || isLoneSurrogate(text, i)))) {
                 out.append(text, copied, i).append(escape(c));
                 copied = i + 1;
             }
@@ -49,6 +52,13 @@ final class JsonPrinter {
 
     private static boolean isYamlBreakOrNonCharacter(char c) {
         return c == 0x2028 || c == 0x2029 || c >= 0xfffe;
+    }
+
+    /** UTF-8 cannot hold half of a pair, and Java's encoder would put a question mark in its place. */
+    private static boolean isLoneSurrogate(String text, int index) {
+        return Character.isSurrogate(text.charAt(index))
+                && Character.isBmpCodePoint(text.codePointAt(index))
+                && Character.isBmpCodePoint(text.codePointBefore(index + 1));
     }
 
     private static String escape(char c) {

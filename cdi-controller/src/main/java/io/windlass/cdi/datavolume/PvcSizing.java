@@ -95,7 +95,8 @@ record PvcSizing(DataVolume volume, Installation installation, List<PersistentVo
         Optional<String> minimum =
                 profileOf(spec).flatMap(profile -> profile.metadata().annotation(MINIMUM_CLAIM_SIZE));
         try {
-            return spec.withRequest(minimum.map(Amount::parse)
+            return spec.withRequest(minimum.filter(text -> !text.isBlank())
+                    .map(Amount::parse)
                     .filter(least -> least.compareTo(size) > 0)
                     .orElse(size));
         } catch (IllegalArgumentException e) {
