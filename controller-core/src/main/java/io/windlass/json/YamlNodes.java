@@ -19,6 +19,9 @@ final class YamlNodes {
     /** A reader turns these into plain line breaks or spaces, unless they are escaped. */
     private static final Pattern OTHER_LINE_BREAKS = Pattern.compile("[\\r\\x85\\x{2028}\\x{2029}]");
 
+    /** Half a surrogate pair. SnakeYAML would join it with the next character; the API server stores U+FFFD for it. */
+    private static final Pattern LONE_SURROGATE = Pattern.compile("\\p{Cs}");
+
     private YamlNodes() {}
 
     static Node toNode(Json value) {
@@ -37,7 +40,8 @@ final class YamlNodes {
             ScalarStyle style = needsQuotes
                     ? ScalarStyle.DOUBLE_QUOTED
                     : text.value().contains("\n") ? ScalarStyle.LITERAL : ScalarStyle.PLAIN;
-            return new ScalarNode(Tag.STR, text.value(), null, null, style);
+            return new ScalarNode(
+                    Tag.STR, LONE_SURROGATE.matcher(text.value()).replaceAll("\ufffd"), null, null, style);
         }
         Tag tag = value instanceof Json.Numeric number
                 ? (number.literal().matches("-?\\d+") ? Tag.INT : Tag.FLOAT)

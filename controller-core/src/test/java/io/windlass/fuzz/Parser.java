@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /**
  * What Jazzer holds each parser to: any input is either refused with the documented exception, or read to a value that
@@ -48,9 +49,11 @@ public enum Parser {
             }
             for (Yaml.Document document : documents) {
                 assertThat(Json.parse(document.value().toString())).isEqualTo(document.value());
+                Json printable = Json.parse(
+                        LONE_SURROGATE.matcher(document.value().toString()).replaceAll("$1\ufffd"));
                 assertThat(Yaml.documents(Yaml.print(document.value())))
                         .extracting(Yaml.Document::value)
-                        .containsExactly(document.value());
+                        .containsExactly(printable);
             }
             return true;
         }
@@ -101,6 +104,9 @@ public enum Parser {
             }
         }
     };
+
+    /** In printed JSON, which escapes no other surrogate. The group passes over escaped backslashes. */
+    private static final Pattern LONE_SURROGATE = Pattern.compile("(?<!\\\\)((?:\\\\\\\\)*)\\\\ud[89a-f]..");
 
     abstract boolean accepts(byte[] input) throws IOException;
 

@@ -1,7 +1,9 @@
 package io.windlass.virt.pool;
 
+import com.google.common.collect.Comparators;
 import io.windlass.kubevirt.pool.PoolMember;
 import io.windlass.kubevirt.pool.VmPool;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -12,6 +14,9 @@ import java.util.stream.Stream;
 
 /** Finds the members that cannot start, so that they are replaced. */
 final class Autohealer {
+    /** How long a VM shows its last failed start before it is replaced, so that whoever polls it sees the cause. */
+    private static final Duration NOTICE = Duration.ofSeconds(5);
+
     private Autohealer() {}
 
     /**
@@ -50,13 +55,13 @@ final class Autohealer {
 
     private static boolean isDoomed(Replica replica, VmPool.Autohealing limits, Instant now) {
         return !replica.isReady()
-                && (replica.vm().failedStarts() >= limits.failedStarts()
-                        || due(replica.vm(), limits)
-                                .filter(time -> !time.isAfter(now))
-                                .isPresent());
+                && due(replica.vm(), limits).filter(time -> !time.isAfter(now)).isPresent();
     }
 
     private static Optional<Instant> due(PoolMember vm, VmPool.Autohealing limits) {
-        return vm.failingSince().filter(since -> vm.cannotStart()).map(since -> since.plus(limits.patience()));
+        Duration wait = vm.failedStarts() >= limits.failedStarts()
+                ? Comparators.min(NOTICE, limits.patience())
+                : limits.patience();
+        return vm.failingSince().filter(since -> vm.cannotStart()).map(since -> since.plus(wait));
     }
 }

@@ -183,6 +183,20 @@ spec:
     }
 
     @Test
+    void aMemberShowsItsLastFailedStartBeforeItIsReplaced() {
+        lab.guests.boots = false;
+        start(1, "spec: {autohealing: {startUpFailureThreshold: 1}}");
+        String uid = lab.get(VmManifest.KIND, "p-0").metadata().uid();
+        lab.patch(VirtualMachineInstance.KIND, "p-0", "status: {phase: Failed}");
+        lab.pass(Duration.ofSeconds(3));
+        assertThat(lab.get(VmManifest.KIND.raw(), "p-0").object("status").string("printableStatus"))
+                .isEqualTo("CrashLoopBackOff");
+
+        lab.pass(Duration.ofSeconds(4));
+        assertThat(lab.get(VmManifest.KIND, "p-0").metadata().uid()).isNotEqualTo(uid);
+    }
+
+    @Test
     void autohealingReplacesOnlyMembersAndOnlyAfterTheyHaveFailedLongEnough() {
         String broken =
                 "{spec: {volumes: [{name: v, persistentVolumeClaim: {claimName: absent}}], domain: {devices: {}}}}";
