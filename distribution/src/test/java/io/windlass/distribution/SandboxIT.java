@@ -41,7 +41,8 @@ class SandboxIT {
                             "cloned by snapshot",
                             "13 of 13 steps passed",
                             "audit log: 0 of");
-            assertThat(started).hasSizeGreaterThanOrEqualTo(7).noneMatch(ProcessHandle::isAlive);
+            assertThat(sandbox.output()).doesNotContain("SLF4J");
+assertThat(started).hasSizeGreaterThanOrEqualTo(7).noneMatch(ProcessHandle::isAlive);
             assertThat(temporary).isEmptyDirectory();
         }
     }
