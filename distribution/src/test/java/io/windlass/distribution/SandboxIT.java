@@ -42,7 +42,7 @@ class SandboxIT {
                             "13 of 13 steps passed",
                             "audit log: 0 of");
             assertThat(sandbox.output()).doesNotContain("SLF4J");
-assertThat(started).hasSizeGreaterThanOrEqualTo(7).noneMatch(ProcessHandle::isAlive);
+            assertThat(started).hasSizeGreaterThanOrEqualTo(7).noneMatch(ProcessHandle::isAlive);
             assertThat(temporary).isEmptyDirectory();
         }
     }

@@ -88,7 +88,8 @@ final class AskedDeletions implements Invariant {
             return !holdsPluggedDisk(pod, cluster);
         }
         if (!pod.isLauncher()) {
-            return FilledOnce.isHelper(pod) && isFilled(FilledOnce.claimOf(pod), cluster);
+            String pvc = FilledOnce.claimOf(pod);
+            return FilledOnce.isHelper(pod) && (isFilled(pvc, cluster) || startsOver(pvc, cluster));
         }
         // A target pod keeps its label after the guest has moved in, and long after the migration has gone.
         String migration = pod.label(VirtLabels.MIGRATION_JOB_UID);
@@ -96,6 +97,13 @@ final class AskedDeletions implements Invariant {
                 .filter(vmi -> vmi.status().string("nodeName").equals(pod.spec().string("nodeName")))
                 .isPresent();
         return !migration.isEmpty() && !holdsGuest && cluster.isGoingOrGone(migration);
+    }
+
+    /** A restart of the API server loses the history of the source's pods, so a copy that was under way is void. */
+    private static boolean startsOver(String pvc, Cluster cluster) {
+        return cluster.withUid(pvc)
+                .flatMap(found -> cluster.withUid(found.annotation(CdiAnnotations.TORN_COPY)))
+                .isPresent();
     }
 
     private static boolean holdsPluggedDisk(Stored attachment, Cluster cluster) {

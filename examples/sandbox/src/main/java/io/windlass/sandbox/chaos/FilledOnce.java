@@ -29,10 +29,15 @@ final class FilledOnce implements Invariant {
     @Override
     public Optional<String> breach(Change change, Cluster cluster) {
         Stored object = change.object();
-        if (change.changesPhase(Sort.POD) && hasFilled(object)) {
+        if (change.changesPhase(Sort.POD) && hasFilled(object) && !isVoid(object, cluster)) {
             filledClaims.add(object.controller());
             cluster.withUid(object.controller())
                     .ifPresent(pvc -> filledPvs.add(pvc.spec().string("volumeName")));
+        }
+        if (object.sort() == Sort.PVC
+                && cluster.withUid(object.annotation(CdiAnnotations.TORN_COPY)).isPresent()) {
+            filledClaims.remove(object.uid());
+            filledPvs.remove(object.spec().string("volumeName"));
         }
         if (change.creates(Sort.PVC)) {
             // The storage fills a restored PVC, so no helper may write to it.
@@ -74,6 +79,13 @@ final class FilledOnce implements Invariant {
                         .map(container ->
                                 container.object("state", "terminated").string("message"))
                         .noneMatch(message -> message.contains("\"scratchSpaceRequired\":true"));
+    }
+
+    /** Returns whether the PVC says that this upload server's copy does not count. */
+    private static boolean isVoid(Stored server, Cluster cluster) {
+        return cluster.withUid(server.controller())
+                .filter(pvc -> pvc.annotation(CdiAnnotations.TORN_COPY).equals(server.uid()))
+                .isPresent();
     }
 
     private Optional<String> surplus(Stored helper, Cluster cluster) {

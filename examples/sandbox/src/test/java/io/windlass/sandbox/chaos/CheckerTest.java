@@ -113,6 +113,19 @@ class CheckerTest {
     }
 
     @Test
+    void aCopyThatWasVoidedAndStillCounts() {
+        disk("d", "{http: {url: u}}", "");
+        history.create(POD, "server", "d#claim", "metadata: {labels: {cdi.kubevirt.io: cdi-upload-server}}");
+        history.set(
+                "d#claim",
+                "metadata: {name: d, namespace: chaos, uid: 'd#claim', annotations: {windlass.io/torn-copy: server}}");
+        history.terminate("server");
+        write("d", "u");
+        history.phase("server", "Succeeded");
+        breaks(() -> history.phase("d", "Succeeded"), "before its helper has finished");
+    }
+
+    @Test
     void anUploadThatHoldsAnotherImage() {
         disk("d", "{upload: {}}", "");
         history.create(POD, "server", "d#claim", "metadata: {labels: {cdi.kubevirt.io: cdi-upload-server}}");
