@@ -47,6 +47,11 @@ public record TypeObject(JsonObject json) implements JsonView {
         return new ControllerRevision(metadata, 0, data);
     }
 
+    /** Returns whether both would give a VM the same settings. */
+    public boolean hasSpecOf(TypeObject other) {
+        return json.object("spec").equals(other.json.object("spec"));
+    }
+
     /** Returns whether the revision holds an instance type or a preference. */
     public static boolean isCopy(ControllerRevision revision) {
         return revision.metadata().label(LABEL + "kind").isPresent();

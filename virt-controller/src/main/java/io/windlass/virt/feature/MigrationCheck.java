@@ -10,7 +10,9 @@ public sealed interface MigrationCheck {
     record Clear() implements MigrationCheck {}
 
     /**
-     * It waits for something watched. Before it has a target pod, it shows the condition and a warning, and fails at the deadline. */
+     * It waits for something watched. Before it has a target pod, it shows the condition and a warning, and fails at
+     * the deadline.
+     */
     record Wait(String conditionType, String eventReason, String message, Instant deadline) implements MigrationCheck {
         /** Returns a wait that only the target pod's pending time-out ends. */
         public static Wait forTarget(String message) {

@@ -122,17 +122,16 @@ public final class TypeCopies {
         String name = revision.metadata().name();
         Optional<ControllerRevision> taken =
                 context.get(ControllerRevision.KIND, context.key().sibling(name));
-        if (taken.filter(other ->
-                        !other.data().object("spec").equals(revision.data().object("spec")))
-                .isPresent()) {
-
+        if (taken.filter(other -> !type.hasSpecOf(new TypeObject(other.data()))).isPresent()) {
             throw notFound(
                     role,
                     KnownPhrases.UNEXPECTED_REVISION + ": " + name + " is not a copy of " + role + " " + matcher.name()
                             + ". Delete it");
         }
-        // One that was restored from a backup has the right data, and no owner.
-        return taken.isPresent()
+        // One from a backup has no owner. That of an earlier VM of this name has one, and is about to be collected.
+        return taken.filter(other -> other.metadata().owners().isEmpty()
+                                && !other.metadata().isDeleting())
+                        .isPresent()
                 ? name
                 : context.create(ControllerRevision.KIND, revision).metadata().name();
     }

@@ -13,6 +13,7 @@ import io.windlass.kubevirt.k8s.ControllerRevision;
 import io.windlass.resource.Kind;
 import io.windlass.resource.Metadata;
 import io.windlass.resource.ObjectKey;
+import io.windlass.resource.OwnerReference;
 import io.windlass.virt.rig.Guests;
 import io.windlass.virt.rig.Leader;
 import io.windlass.virt.rig.Rig;
@@ -138,6 +139,27 @@ class InstancetypeTest {
             rig.pass(Duration.ofMinutes(10));
         }
         assertThat(domain().object("cpu").number("sockets", 0)).isEqualTo(2);
+    }
+
+    @Test
+    void theCopyOfAnotherOwnerIsWaitedOutAndNeverUsed() {
+        rig.create(Guests.VM, Guests.vm("Halted", "{metadata: {name: earlier}}"));
+        Metadata owner = Metadata.of(rig.cluster.get(VirtualMachine.KIND.raw(), Guests.GUEST.sibling("earlier")));
+        JsonObject type = rig.cluster.get(CLUSTER_TYPE.raw(), ObjectKey.named("small"));
+        Metadata theirs = Metadata.named(
+                        owner.namespace(),
+                        "guest-small-v1beta1-" + Metadata.of(type).uid() + "-1")
+                .withOwner(OwnerReference.controlling(VirtualMachine.KIND, owner));
+        rig.create(ControllerRevision.KIND, new ControllerRevision(theirs, 0, type));
+        rig.create(Guests.VM, Guests.vm("Always", SMALL.formatted("")));
+        assertThat(rig.vmis()).isEmpty();
+
+        rig.delete(VirtualMachine.KIND, "earlier");
+        rig.pass(Duration.ofMinutes(10));
+        assertThat(copies())
+                .singleElement()
+                .matches(copy -> copy.metadata().isControlledBy(rig.vm().metadata()));
+        assertThat(rig.vmis()).hasSize(1);
     }
 
     @Test
