@@ -81,6 +81,9 @@ public final class Yaml {
             String context = e.getContext() == null ? "" : " " + e.getContext();
             throw new JsonException(
                     "line " + (e.getProblemMark().getLine() + 1) + ": " + e.getProblem() + context, null);
+        } catch (NumberFormatException e) {
+            // SnakeYAML does not check these itself.
+            throw new JsonException("a \\x, \\u or \\U escape in double quotes is cut short or too large", e);
         } catch (YAMLException e) {
             throw new JsonException(String.valueOf(e.getMessage()), e);
         }

@@ -16,8 +16,8 @@ import org.yaml.snakeyaml.nodes.Tag;
 /** Turns trees into SnakeYAML's nodes, in a style that kubectl reads back as they were. */
 final class YamlNodes {
 
-    /** A reader turns these into plain line breaks or spaces, unless they are escaped. */
-    private static final Pattern OTHER_LINE_BREAKS = Pattern.compile("[\\r\\x85\\x{2028}\\x{2029}]");
+    /** Unquoted, a reader turns the line breaks among these into plain ones or spaces, and drops a byte order mark. */
+    private static final Pattern CHANGED_BY_READER = Pattern.compile("[\\r\\x85\\x{2028}\\x{2029}\\x{feff}]");
 
     /** Half a surrogate pair. SnakeYAML would join it with the next character; the API server stores U+FFFD for it. */
     private static final Pattern LONE_SURROGATE = Pattern.compile("\\p{Cs}");
@@ -36,7 +36,7 @@ final class YamlNodes {
         }
         if (value instanceof Json.Text text) {
             boolean needsQuotes = !YamlScalars.plain(text.value()).equals(Optional.of(text))
-                    || OTHER_LINE_BREAKS.matcher(text.value()).find();
+                    || CHANGED_BY_READER.matcher(text.value()).find();
             ScalarStyle style = needsQuotes
                     ? ScalarStyle.DOUBLE_QUOTED
                     : text.value().contains("\n") ? ScalarStyle.LITERAL : ScalarStyle.PLAIN;
