@@ -102,7 +102,9 @@ final class Kubelet {
             }
             report(pod, new Run.Completed(""), "", context);
         }
-        if (pod.metadata().json().number("deletionGracePeriodSeconds", 0) > 0) {
+        // The API server stores the zero grace period first and removes the pod second, and can die between the two.
+        if (pod.metadata().json().number("deletionGracePeriodSeconds", 0) > 0
+                || pod.metadata().finalizers().isEmpty()) {
             context.delete(POD, pod.json(), DeleteOptions.STANDARD.withGracePeriod(Duration.ZERO));
         }
         return Result.done();
