@@ -30,6 +30,7 @@ sealed interface RestoreAction
                 RestoreAction.Await,
                 RestoreAction.Wait,
                 RestoreAction.Fail,
+                RestoreAction.RefuseTarget,
                 RestoreAction.Begin,
                 RestoreAction.StopTarget,
                 RestoreAction.Lock,
@@ -98,6 +99,19 @@ sealed interface RestoreAction
         @Override
         public VmRestore.Status status(RestoreObservation seen) {
             return RestoreReport.failed(seen, why);
+        }
+    }
+
+    /** The failure of a restore whose target is another VM than the one that was saved. */
+    record RefuseTarget(String why) implements RestoreAction {
+        @Override
+        public void apply(RestoreObservation seen, Context<VmRestore> context, VirtApi api) {
+            new Fail(why).apply(seen, context, api);
+        }
+
+        @Override
+        public VmRestore.Status status(RestoreObservation seen) {
+            return RestoreReport.failedOnForeignTarget(seen, why);
         }
     }
 

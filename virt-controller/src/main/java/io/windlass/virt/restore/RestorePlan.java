@@ -42,8 +42,11 @@ final class RestorePlan {
         if (snapshotObstacle.isPresent()) {
             return new RestoreAction.Wait(snapshotObstacle.get());
         }
-        objection =
-                Objections.toTarget(seen).or(() -> seen.isCommitted() ? Optional.empty() : Objections.toContent(seen));
+        objection = Objections.toTarget(seen);
+        if (objection.isPresent()) {
+            return new RestoreAction.RefuseTarget(objection.get());
+        }
+        objection = seen.isCommitted() ? Optional.empty() : Objections.toContent(seen);
         if (objection.isPresent()) {
             return new RestoreAction.Fail(objection.get());
         }

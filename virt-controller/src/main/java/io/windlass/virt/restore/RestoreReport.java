@@ -26,12 +26,13 @@ final class RestoreReport {
     }
 
     static VmRestore.Status failed(RestoreObservation seen, String why) {
-        List<VirtCondition> failed = Progress.failed(stored(seen).conditions(), why, seen.now());
-        return withConditions(
-                seen,
-                why.startsWith(KnownPhrases.RESTORE_TARGET_EXISTS)
-                        ? new Progress(false, false, KnownPhrases.RESTORE_TARGET_EXISTS, why).setIn(failed, seen.now())
-                        : failed);
+        return withConditions(seen, Progress.failed(stored(seen).conditions(), why, seen.now()));
+    }
+
+    /** KubeVirt's clients know this failure by the reason of the Ready condition. */
+    static VmRestore.Status failedOnForeignTarget(RestoreObservation seen, String why) {
+        Progress refused = new Progress(false, false, KnownPhrases.RESTORE_TARGET_EXISTS, why);
+        return withConditions(seen, refused.setIn(failed(seen, why).conditions(), seen.now()));
     }
 
     static VmRestore.Status begun(RestoreObservation seen) {

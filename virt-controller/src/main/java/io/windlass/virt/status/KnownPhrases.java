@@ -21,6 +21,10 @@ public final class KnownPhrases {
         return "PVC " + pvc + " does not exist, waiting for it to appear";
     }
 
+    public static String missingDestination(String pvc) {
+        return "One of the destination volumes doesn't exist: PVC " + pvc;
+    }
+
     public static String unboundSnapshotSource(ObjectKey vm) {
         return "Source not locked source " + vm + " volume not bound";
     }

@@ -15,6 +15,7 @@ import io.windlass.resource.Metadata;
 import io.windlass.virt.feature.Drift;
 import io.windlass.virt.feature.LiveChange;
 import io.windlass.virt.feature.LiveUpdate;
+import io.windlass.virt.status.KnownPhrases;
 import io.windlass.virt.status.SteadyConditions;
 import io.windlass.virt.storage.Backing;
 import io.windlass.virt.storage.PvcUsers;
@@ -28,6 +29,7 @@ import java.util.Set;
  */
 final class VolumeMove implements LiveUpdate {
     private static final String FAILURE = "VolumesUpdateError";
+    private static final String DESTINATION_MISSING = "DestinationMissing";
 
     @Override
     public String failureReason() {
@@ -38,6 +40,7 @@ final class VolumeMove implements LiveUpdate {
     public boolean isDue(LiveChange change, boolean needsRestart) {
         return change.vmi().isRunning()
                 && (!change.vmi().status().migratedVolumes().isEmpty()
+                        || awaitsDestination(change.vmi())
                         || (change.vm().spec().migratesVolumes() && LiveUpdate.super.isDue(change, needsRestart)));
     }
 
@@ -102,7 +105,9 @@ final class VolumeMove implements LiveUpdate {
         List<MigratedVolume> listed = change.vmi().status().migratedVolumes();
         List<MigratedVolume> moves = Moves.between(change.vmi(), change.wanted());
         if (listed.isEmpty()) {
-            return moves.isEmpty() ? change.vmi() : begin(moves, change, caches);
+            VirtualMachineInstance told = showingMissingDestination(moves, change, caches);
+            // A pass that was due only for the condition must not begin a move, so removing it is a step of its own.
+            return moves.isEmpty() || !told.equals(change.vmi()) ? told : begin(moves, change, caches);
         }
         if (listed.stream().allMatch(move -> Moves.names(change.wanted(), move.volumeName(), move.source()))) {
             return cancel(listed, change);
@@ -117,6 +122,27 @@ final class VolumeMove implements LiveUpdate {
                 withTemplatesVolumes(listed, change),
                 VirtCondition.of(VirtConditions.VOLUMES_CHANGE, true, "", "The volumes are being migrated"),
                 change);
+    }
+
+    private static boolean awaitsDestination(VirtualMachineInstance vmi) {
+        return vmi.status().hasReason(VirtConditions.VOLUMES_CHANGE, DESTINATION_MISSING);
+    }
+
+    /** KubeVirt's clients look for this wait on the VMI. The VM shows it too, once {@link #begin} has refused. */
+    private static VirtualMachineInstance showingMissingDestination(
+            List<MigratedVolume> moves, LiveChange change, Caches caches) {
+        VirtualMachineInstance vmi = change.vmi();
+        Optional<Blocked> missing = moves.stream()
+                .map(move -> move.destination().pvcName())
+                .filter(pvc -> change.vm().spec().migratesVolumes()
+                        && caches.get(Pvc.KIND, vmi.metadata().key().sibling(pvc))
+                                .isEmpty())
+                .findFirst()
+                .map(pvc -> Blocked.of(DESTINATION_MISSING, KnownPhrases.missingDestination(pvc)));
+        return missing.isEmpty() && !awaitsDestination(vmi)
+                ? vmi
+                : vmi.editStatus(status -> status.withConditions(SteadyConditions.show(
+                        missing, status.conditions(), VirtConditions.VOLUMES_CHANGE, false, change.now())));
     }
 
     /**

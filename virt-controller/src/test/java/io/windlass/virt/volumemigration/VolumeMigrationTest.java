@@ -130,9 +130,24 @@ class VolumeMigrationTest {
     }
 
     @Test
+    void theWaitForAMissingDestinationEndsWhenTheChangeIsUndone() {
+        String before = rig.launcher().pvcAt("root").orElseThrow();
+        moveTo("later");
+
+        moveTo(before);
+
+        assertThat(rig.vmi().status().condition("VolumesChange")).isEmpty();
+        assertThat(rig.migrations()).isEmpty();
+    }
+
+    @Test
     void aMissingDestinationIsWaitedFor() {
         moveTo("later");
         assertThat(rig.vmCondition("Failure")).contains("PVC later, which does not exist");
+        assertThat(rig.vmi().status().condition("VolumesChange")).hasValueSatisfying(condition -> {
+            assertThat(condition.isFalse()).isTrue();
+            assertThat(condition.message()).isEqualTo("One of the destination volumes doesn't exist: PVC later");
+        });
 
         rig.load(Guests.pvc("later", "ReadWriteOnce"));
         assertThat(rig.launcher().pvcAt("root")).contains("later");
