@@ -240,6 +240,12 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>${compiler-plugin.version}</version>
+          <configuration>
+            <compilerArgs>
+              <!-- By default the JVM generates classes for each + of strings at its first use, which slows a start. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -488,7 +494,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <showWarnings>true</showWarnings>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>${warnings.policy}</arg>
                 <arg>-Xlint:rawtypes,unchecked,deprecation,fallthrough</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -172,6 +172,14 @@ public final class Informer implements AutoCloseable {
         }
     }
 
+    /** Returns whether it has been started. */
+    @Internal
+    public boolean hasStarted() {
+        synchronized (lock) {
+            return started;
+        }
+    }
+
     /** Starts for an owner that hears of each change of state, and that reports a refusal itself. */
     @Internal
     public void startSupervised(Runnable onStateChange) {

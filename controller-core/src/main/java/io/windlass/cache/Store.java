@@ -28,25 +28,28 @@ public final class Store {
     private final Map<String, Indexed> indexes = new LinkedHashMap<>();
     private final Map<String, Index<?>> declared = new HashMap<>();
     private final Indexed byController = new Indexed(Store::controllerOf);
-    private int size;
+    private volatile int size;
 
     private static final class Indexed {
-        final Function<JsonObject, List<String>> values;
-        // Holds no empty set.
+        final Function<JsonObject, List<String>> valuesOf;
+        // Neither holds an empty collection. Remembering the values spares reading the old object at each change.
         final Map<String, SortedSet<ObjectKey>> keys = new HashMap<>();
+        final Map<ObjectKey, List<String>> values = new HashMap<>();
 
-        Indexed(Function<JsonObject, List<String>> values) {
-            this.values = values;
+        Indexed(Function<JsonObject, List<String>> valuesOf) {
+            this.valuesOf = valuesOf;
         }
 
-        void move(ObjectKey key, @Nullable JsonObject before, @Nullable JsonObject after) {
-            List<String> old = before == null ? List.of() : values.apply(before);
-            List<String> now = after == null ? List.of() : values.apply(after);
-            if (!old.equals(now)) {
-                old.forEach(value -> remove(value, key));
-                now.forEach(value ->
-                        keys.computeIfAbsent(value, unused -> new TreeSet<>()).add(key));
+        void move(ObjectKey key, @Nullable JsonObject object) {
+            List<String> old = values.getOrDefault(key, List.of());
+            List<String> now = object == null ? List.of() : valuesOf.apply(object);
+            if ((old.isEmpty() && now.isEmpty()) || old.equals(now)) {
+                return;
             }
+            old.forEach(value -> remove(value, key));
+            now.forEach(value ->
+                    keys.computeIfAbsent(value, unused -> new TreeSet<>()).add(key));
+            values.compute(key, (unused, before) -> now.isEmpty() ? null : now);
         }
 
         private void remove(String value, ObjectKey key) {
@@ -98,7 +101,7 @@ public final class Store {
     }
 
     /** Returns how many objects there are. */
-    public synchronized int size() {
+    public int size() {
         return size;
     }
 
@@ -132,7 +135,7 @@ public final class Store {
                 return List.of();
             }
         });
-        list().forEach(object -> indexed.move(ObjectKey.of(object), null, object));
+        list().forEach(object -> indexed.move(ObjectKey.of(object), object));
         indexes.put(index.name(), indexed);
     }
 
@@ -144,8 +147,10 @@ public final class Store {
             byNamespace.remove(key.namespace());
         }
         size += (object == null ? 0 : 1) - (before == null ? 0 : 1);
-        byController.move(key, before, object);
-        indexes.values().forEach(index -> index.move(key, before, object));
+        byController.move(key, object);
+        for (Indexed index : indexes.values()) {
+            index.move(key, object);
+        }
         return before;
     }
 

@@ -1,5 +1,7 @@
 package io.windlass.controller;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.hash.HashCode;
@@ -54,6 +56,6 @@ final class AppliedChildren {
     }
 
     private static HashCode hash(JsonObject object) {
-        return Hashing.sha256().hashUnencodedChars(object.toString());
+        return Hashing.sha256().hashBytes(object.toString().getBytes(UTF_8));
     }
 }

@@ -12,6 +12,9 @@ final class Contents {
     private Contents() {}
 
     static boolean same(@Nullable Object one, @Nullable Object other) {
+        if (Objects.equals(one, other)) {
+            return true;
+        }
         if (one instanceof Map<?, ?> first && other instanceof Map<?, ?> second) {
             return first.keySet().equals(second.keySet())
                     && first.entrySet().stream().allMatch(entry -> same(entry.getValue(), second.get(entry.getKey())));

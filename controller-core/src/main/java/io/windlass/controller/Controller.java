@@ -41,6 +41,7 @@ public final class Controller {
     private final Definition<?> definition;
     private final Scheduler scheduler;
     private final Caches caches;
+    private final LazyCaches lazyCaches;
     private final ControllerMetrics metrics;
     private final WorkQueue<ObjectKey> queue;
     private final Workers workers;
@@ -68,9 +69,13 @@ public final class Controller {
         Map<ResourceType, Informer> informers = new LinkedHashMap<>();
         definition
                 .kinds()
-                .forEach(
-                        (type, kind) -> informers.put(type, services.informers().obtain(kind)));
+                .forEach((type, kind) -> informers.put(
+                        type,
+                        definition.lazy().contains(type)
+                                ? services.informers().declare(kind)
+                                : services.informers().obtain(kind)));
         this.caches = new Caches(informers);
+        this.lazyCaches = new LazyCaches(definition, informers);
         this.metrics = new ControllerMetrics(services.meters(), definition.name());
         this.queue = new WorkQueue<>(scheduler, ObjectKey::namespace, services.backoff(), this::keyBecameReady);
         this.workers = new Workers(definition.name(), queue, services, this::work, onDeath);
@@ -82,7 +87,8 @@ public final class Controller {
         this.triggers = new Triggers(definition, caches, wakeups);
         this.polls = new Polls(definition, services, key -> queue.add(key, Priority.BACKGROUND), onDeath);
         this.cleanups = new RepeatedCleanups(scheduler, queue::add);
-        this.turn = new Turn<>(definition, caches, services, new Turn.Memory(unknown, applied, cleanups), metrics);
+        this.turn = new Turn<>(
+                definition, caches, services, new Turn.Memory(unknown, applied, cleanups, lazyCaches), metrics);
         this.namespaces = new NamespaceGate(definition, caches, queue::add);
         this.observations = services.observations();
         if (definition.predecessor().isPresent()) {
@@ -90,9 +96,7 @@ public final class Controller {
         }
         definition.indexes().forEach(index -> caches.store(index.kind()).addIndex(index));
         // Every cache, since a reconcile may write a kind that only another controller reads.
-        services.informers()
-                .onEach(informer ->
-                        informer.onChange(change -> changed(informer.kind().resource(), change)));
+        services.informers().onEach(this::listenTo);
         metrics.queueGauge("workqueue.depth", "Keys that wait for a worker", queue::size);
         metrics.controllerGauge("controller.runtime.max.concurrent.reconciles", "Workers", definition::workers);
         workers.measureIn(metrics);
@@ -196,6 +200,10 @@ public final class Controller {
         return workers.hung();
     }
 
+    LazyCaches lazyCaches() {
+        return lazyCaches;
+    }
+
     Collection<Informer> informers() {
         return caches.informers.values();
     }
@@ -209,7 +217,8 @@ public final class Controller {
 
     private boolean isUsable(Informer informer) {
         CacheHealth.State state = informer.state();
-        return (state == CacheHealth.State.SYNCED && !informer.isStale())
+        return lazyCaches.doesWithout(informer)
+                || (state == CacheHealth.State.SYNCED && !informer.isStale())
                 || (state == CacheHealth.State.ABSENT
                         && definition.optional().contains(informer.kind().resource()));
     }
@@ -267,17 +276,25 @@ public final class Controller {
         workers.dispatch();
     }
 
-    private void changed(ResourceType type, Change change) {
-        unknown.observe(type, change).forEach(queue::add);
-        if (change.after() == null) {
-            applied.forget(type, ObjectKey.of(change.latest()));
-        }
-        if (isRunning() && caches.informers.containsKey(type)) {
-            if (change.after() == null && definition.owned().contains(type)) {
-                lostChildren.lost(type, Metadata.of(change.latest()));
+    private void listenTo(Informer informer) {
+        ResourceType type = informer.kind().resource();
+        boolean isOwned = definition.owned().contains(type);
+        Consumer<Change> enqueue = triggers.forChangesOf(type);
+        informer.onChange(change -> {
+            // Every controller hears of every change, and most have no write under way.
+            if (unknown.any()) {
+                unknown.observe(type, change).forEach(queue::add);
             }
-            triggers.changed(type, change);
-        }
+            if (change.after() == null) {
+                applied.forget(type, ObjectKey.of(change.latest()));
+            }
+            if (isRunning()) {
+                if (change.after() == null && isOwned) {
+                    lostChildren.lost(type, Metadata.of(change.latest()));
+                }
+                enqueue.accept(change);
+            }
+        });
     }
 
     private void work(ObjectKey key) {

@@ -44,6 +44,7 @@ public final class ControllerBuilder<T> {
     private final Map<ResourceType, Kind<?>> kinds = new LinkedHashMap<>();
     private final Set<ResourceType> owned = new HashSet<>();
     private final Set<ResourceType> optional = new HashSet<>();
+    private final Set<ResourceType> lazy = new HashSet<>();
     private final List<Index<?>> indexes = new ArrayList<>();
     private final List<Definition.Trigger<?>> triggers = new ArrayList<>();
     private final List<Definition.Poll> polls = new ArrayList<>();
@@ -182,6 +183,19 @@ public final class ControllerBuilder<T> {
         return reads(other);
     }
 
+    /**
+     * Declares a kind that is neither listed nor watched until the controller's own kind has its first object, unless
+     * another controller needs it sooner. The reconciler always sees it whole. Until then it reads as empty to mappers
+     * and to {@link #whenGone}, and a missing right to read it goes unnoticed.
+     */
+    @Experimental
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> lazy(Kind<?> other) {
+        checkArgument(!other.resource().equals(kind.resource()), "a controller's own kind, %s, cannot be lazy", kind);
+        lazy.add(other.resource());
+        return reads(other);
+    }
+
     /** Declares an index, and the kind that it is on. */
     @CanIgnoreReturnValue
     public ControllerBuilder<T> index(Index<?> index) {
@@ -290,6 +304,7 @@ public final class ControllerBuilder<T> {
                 ImmutableMap.copyOf(kinds),
                 Set.copyOf(owned),
                 Set.copyOf(optional),
+                Set.copyOf(lazy),
                 List.copyOf(indexes),
                 List.copyOf(triggers),
                 List.copyOf(polls),

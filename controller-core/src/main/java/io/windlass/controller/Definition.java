@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kinds every kind that it reads, its own first
  * @param optional those that it can do without
+ * @param lazy those whose caches it needs only once its own kind has an object
  * @param needs the rights that it declared beyond those that follow from its kinds
  * @param filters for each kind, whether an update is worth waking anything for
  */
@@ -32,6 +33,7 @@ record Definition<T>(
         Map<ResourceType, Kind<?>> kinds,
         Set<ResourceType> owned,
         Set<ResourceType> optional,
+        Set<ResourceType> lazy,
         List<Index<?>> indexes,
         List<Trigger<?>> triggers,
         List<Poll> polls,
@@ -83,6 +85,7 @@ record Definition<T>(
                 kinds,
                 owned,
                 optional,
+                lazy,
                 indexes,
                 triggers,
                 polls,

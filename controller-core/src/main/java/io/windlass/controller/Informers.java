@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.windlass.cache.CacheOptions;
 import io.windlass.cache.Informer;
@@ -18,6 +19,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +33,7 @@ final class Informers {
     private final CacheOptions defaults;
     private final Map<ResourceType, CacheOptions> options = new HashMap<>();
     private final List<Consumer<Informer>> subscribers = new ArrayList<>();
+    private final Set<Informer> wanted = ConcurrentHashMap.newKeySet();
     // Replaced whole, so that the write path reads it without a lock.
     private volatile Map<ResourceType, Informer> byType = Map.of();
 
@@ -45,7 +49,18 @@ final class Informers {
         options.put(kind.resource(), change.apply(options.getOrDefault(kind.resource(), defaults)));
     }
 
+    /** Returns the kind's cache, which is to be filled from now on. */
+    @CanIgnoreReturnValue
     synchronized Informer obtain(Kind<?> kind) {
+        Informer informer = declare(kind);
+        if (wanted.add(informer)) {
+            CacheMetrics.register(meters, kind.toString(), informer::health);
+        }
+        return informer;
+    }
+
+    /** Returns the kind's cache, which stays empty until somebody obtains it. */
+    synchronized Informer declare(Kind<?> kind) {
         Informer informer = byType.get(kind.resource());
         if (informer == null) {
             for (ResourceType other : byType.keySet()) {
@@ -55,7 +70,6 @@ final class Informers {
                         kind);
             }
             informer = new Informer(client, kind, options.getOrDefault(kind.resource(), defaults), scheduler);
-            CacheMetrics.register(meters, kind.toString(), informer::health);
             byType = ImmutableMap.<ResourceType, Informer>builder()
                     .putAll(byType)
                     .put(kind.resource(), informer)
@@ -71,6 +85,11 @@ final class Informers {
     synchronized void onEach(Consumer<Informer> action) {
         byType.values().forEach(action);
         subscribers.add(action);
+    }
+
+    /** Returns the caches that have been obtained, in the order of their declaration. */
+    List<Informer> wanted() {
+        return byType.values().stream().filter(wanted::contains).toList();
     }
 
     Map<ResourceType, Informer> byType() {

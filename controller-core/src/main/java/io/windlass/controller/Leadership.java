@@ -13,6 +13,12 @@ public interface Leadership {
     @Internal
     void campaign(Listener listener);
 
+    /** Runs the task once the campaign's first attempt has ended, and the listener has heard of a win. */
+    @Internal
+    default void afterFirstAttempt(Runnable task) {
+        task.run();
+    }
+
     /**
      * Stops seeking the lead, and gives it up if it is held. Called once, after the controllers have stopped.
      *

@@ -207,9 +207,7 @@ public final class Manager implements AutoCloseable {
     public Health health() {
         return new Health(
                 isLeading(),
-                services.informers().byType().values().stream()
-                        .map(Informer::health)
-                        .toList(),
+                services.informers().wanted().stream().map(Informer::health).toList(),
                 controllers.stream().map(Controller::health).toList(),
                 Stream.concat(
                                 Stream.ofNullable(failure.get()).map(cause -> String.valueOf(cause.getMessage())),
@@ -326,8 +324,7 @@ public final class Manager implements AutoCloseable {
         checkState(supervisor == null, "the manager has already been started");
         Supervisor started = new Supervisor(services, controllers(), settings.startTimeout(), withWorkers, this::fail);
         supervisor = started;
-        started.startCaches();
-        settings.leadership().ifPresentOrElse(leadership -> leadership.campaign(started), started::leadAlone);
+        settings.leadership().ifPresentOrElse(started::campaign, started::leadAlone);
     }
 
     private void fail(RuntimeException cause) {

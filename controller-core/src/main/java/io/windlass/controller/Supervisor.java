@@ -1,15 +1,18 @@
 package io.windlass.controller;
 
+import com.google.common.collect.Iterables;
 import io.windlass.cache.Informer;
 import io.windlass.client.Fence;
 import io.windlass.health.CacheHealth;
 import io.windlass.internal.Safeguard;
+import io.windlass.time.Cancellable;
 import io.windlass.time.Durations;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -24,6 +27,8 @@ import org.slf4j.LoggerFactory;
 final class Supervisor implements Leadership.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Manager.class);
 
+    private static final Duration FIRST_ATTEMPT_PATIENCE = Duration.ofSeconds(1);
+
     private final Services services;
     private final List<Controller> controllers;
     private final Duration startTimeout;
@@ -33,7 +38,10 @@ final class Supervisor implements Leadership.Listener {
     /** The caches that may still lack the last leader's writes. */
     private final Set<Informer> behind = new HashSet<>();
 
+    private final Set<Informer> started = new LinkedHashSet<>();
+
     private volatile @Nullable Fence term;
+    private boolean cachesStarted;
     private int terms;
     private boolean stopping;
     private boolean awaitsRights;
@@ -51,10 +59,38 @@ final class Supervisor implements Leadership.Listener {
         this.fail = fail;
     }
 
-    void startCaches() {
-        for (Informer informer : informers()) {
-            informer.startSupervised(() -> cacheChanged(informer));
+    /**
+     * A new leader must list after it has won. The caches wait for the first attempt, so that a replica which wins at
+     * once lists each kind once and not twice.
+     */
+    void campaign(Leadership leadership) {
+        Cancellable patience = services.scheduler().schedule(FIRST_ATTEMPT_PATIENCE, this::startCaches);
+        leadership.campaign(this);
+        leadership.afterFirstAttempt(() -> {
+            patience.cancel();
+            startCaches();
+        });
+    }
+
+    /** Starts the caches that are wanted now, and each lazy one at its first use. A second call does nothing. */
+    private synchronized void startCaches() {
+        if (cachesStarted || stopping) {
+            return;
         }
+        cachesStarted = true;
+        start(services.informers().wanted());
+        for (Controller controller : controllers) {
+            controller.lazyCaches().onFirstUse(lazy -> services.scheduler().execute(() -> start(lazy)));
+        }
+    }
+
+    private synchronized void start(List<Informer> informers) {
+        for (Informer informer : informers) {
+            if (!stopping && started.add(informer)) {
+                services.informers().obtain(informer.kind()).startSupervised(() -> cacheChanged(informer));
+            }
+        }
+        update();
     }
 
     boolean isLeading() {
@@ -65,7 +101,7 @@ final class Supervisor implements Leadership.Listener {
     /** Without an election there is no earlier leader to catch up with, so the first list is enough. */
     synchronized void leadAlone() {
         term = Fence.OPEN;
-        update();
+        startCaches();
     }
 
     @Override
@@ -77,7 +113,8 @@ final class Supervisor implements Leadership.Listener {
         term = services.keeps(Safeguard.FENCE) ? fence : Fence.OPEN;
         int mine = ++terms;
         if (services.keeps(Safeguard.CATCH_UP)) {
-            for (Informer informer : informers()) {
+            // A cache that starts later takes a list that is newer than the last leader's writes.
+            for (Informer informer : Iterables.filter(informers(), Informer::hasStarted)) {
                 behind.add(informer);
                 Long version = handover.versions().get(informer.kind().toString());
                 informer.whenCurrent(

@@ -1,6 +1,7 @@
 package io.windlass.controller;
 
 import io.windlass.cache.Change;
+import io.windlass.cache.Store;
 import io.windlass.json.JsonObject;
 import io.windlass.queue.Priority;
 import io.windlass.resource.Metadata;
@@ -13,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,37 +26,78 @@ final class Triggers {
     private final Definition<?> definition;
     private final Caches caches;
     private final Wakeups wakeups;
+    private final Store own;
+
+    /** What the controller declared for one kind. */
+    private record Source(
+            ResourceType type,
+            boolean isOwnKind,
+            @Nullable BiPredicate<JsonObject, JsonObject> filter,
+            List<Definition.Trigger<?>> triggers) {}
 
     Triggers(Definition<?> definition, Caches caches, Wakeups wakeups) {
         this.definition = definition;
         this.caches = caches;
         this.wakeups = wakeups;
+        this.own = caches.store(definition.kind());
     }
 
-    void changed(ResourceType type, Change change) {
+    /** Returns what enqueues the keys for a change in the cache of this kind. */
+    Consumer<Change> forChangesOf(ResourceType type) {
+        Source source = new Source(
+                type,
+                type.equals(definition.kind().resource()),
+                definition.filters().get(type),
+                definition.triggers().stream()
+                        .filter(trigger -> trigger.kind().resource().equals(type))
+                        .toList());
+        return source.isOwnKind() || !source.triggers().isEmpty() ? change -> changed(source, change) : change -> {};
+    }
+
+    private void changed(Source source, Change change) {
+        if (!source.isOwnKind() && hasNothingToWake()) {
+            return;
+        }
         JsonObject before = change.before();
         JsonObject after = change.after();
         boolean isNews = change.cause() == Change.Cause.NEWS;
-        if (isNews && before != null && after != null && !matters(type, before, after)) {
+        if (isNews && before != null && after != null && !matters(source.filter(), before, after)) {
             return;
         }
-        Priority priority = isNews ? Priority.FRESH : Priority.BACKGROUND;
-        Wakeups.Revision cause = Wakeups.Revision.of(type, change);
-        if (type.equals(definition.kind().resource())) {
-            wakeups.wake(cause.key(), priority, cause);
+        Set<ObjectKey> keys = new LinkedHashSet<>();
+        if (source.isOwnKind()) {
+            keys.add(ObjectKey.of(change.latest()));
         }
-        for (Definition.Trigger<?> trigger : definition.triggers()) {
-            if (trigger.kind().resource().equals(type)) {
-                Set<ObjectKey> keys = new LinkedHashSet<>(map(trigger, after));
-                keys.addAll(map(trigger, isNews ? before : null));
-                keys.forEach(key -> wakeups.wake(key, priority, cause));
+        for (Definition.Trigger<?> trigger : source.triggers()) {
+            addKeys(trigger, after, keys);
+            addKeys(trigger, isNews ? before : null, keys);
+        }
+        if (!keys.isEmpty()) {
+            Wakeups.Revision cause = Wakeups.Revision.of(source.type(), change);
+            for (ObjectKey key : keys) {
+                wakeups.wake(key, isNews ? Priority.FRESH : Priority.BACKGROUND, cause);
             }
+        }
+    }
+
+    /**
+     * A controller without objects runs no filter and no mapper, so an unused feature costs nothing for each event. An
+     * object that arrives later is enqueued by its own event, and its reconcile reads this change from the cache.
+     */
+    private boolean hasNothingToWake() {
+        return definition.handlers().gone() == null && own.size() == 0;
+    }
+
+    private void addKeys(Definition.Trigger<?> trigger, @Nullable JsonObject object, Set<ObjectKey> keys) {
+        Collection<ObjectKey> mapped = map(trigger, object);
+        if (!mapped.isEmpty()) {
+            keys.addAll(mapped);
         }
     }
 
     /** Enqueues every object, highest resourceVersion first: those are the likeliest to have unfinished work. */
     void wakeAll() {
-        caches.store(definition.kind()).list().stream()
+        own.list().stream()
                 .map(Metadata::of)
                 .sorted(Comparator.comparing((Metadata metadata) ->
                                 metadata.resourceVersion().length())
@@ -65,14 +108,14 @@ final class Triggers {
             for (Definition.Trigger<?> trigger : definition.triggers()) {
                 caches.store(trigger.kind()).list().stream()
                         .flatMap(object -> map(trigger, object).stream())
-                        .filter(key -> caches.store(definition.kind()).get(key) == null)
+                        .filter(key -> own.get(key) == null)
                         .forEach(key -> wakeups.wake(key, Priority.BACKGROUND));
             }
         }
     }
 
-    private boolean matters(ResourceType type, JsonObject before, JsonObject after) {
-        BiPredicate<JsonObject, JsonObject> filter = definition.filters().get(type);
+    private static boolean matters(
+            @Nullable BiPredicate<JsonObject, JsonObject> filter, JsonObject before, JsonObject after) {
         try {
             return filter == null
                     || Metadata.of(before).isDeleting() != Metadata.of(after).isDeleting()

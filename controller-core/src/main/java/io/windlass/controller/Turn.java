@@ -29,6 +29,7 @@ final class Turn<T> {
     private final UnknownWrites unknown;
     private final AppliedChildren applied;
     private final RepeatedCleanups cleanups;
+    private final LazyCaches lazyCaches;
     private final ControllerMetrics metrics;
     private final FailureReports reports;
     private final LongAdder calls = new LongAdder();
@@ -41,7 +42,7 @@ final class Turn<T> {
     }
 
     /** What a controller remembers from one turn to the next. */
-    record Memory(UnknownWrites unknown, AppliedChildren applied, RepeatedCleanups cleanups) {}
+    record Memory(UnknownWrites unknown, AppliedChildren applied, RepeatedCleanups cleanups, LazyCaches lazyCaches) {}
 
     Turn(Definition<T> definition, Caches caches, Services services, Memory memory, ControllerMetrics metrics) {
         this.definition = definition;
@@ -50,6 +51,7 @@ final class Turn<T> {
         this.unknown = memory.unknown();
         this.applied = memory.applied();
         this.cleanups = memory.cleanups();
+        this.lazyCaches = memory.lazyCaches();
         this.metrics = metrics;
         this.reports = new FailureReports(services.scheduler());
     }
@@ -96,7 +98,10 @@ final class Turn<T> {
             reports.forget(key);
             return gone(start);
         }
-        return present(object, start);
+        // The controller enqueues every key once they have been.
+        return lazyCaches.haveBeenListed()
+                ? present(object, start)
+                : new Attempt.Skipped("its caches are being listed");
     }
 
     private void repeatCleanup(Start start) throws Exception {

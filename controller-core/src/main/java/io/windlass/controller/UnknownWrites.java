@@ -35,10 +35,7 @@ final class UnknownWrites {
 
     /** Returns the keys whose write of unknown outcome this watch event confirms. */
     List<ObjectKey> observe(ResourceType type, Change change) {
-        // Every controller hears of every change, and most have no write under way.
-        if (!any()) {
-            return List.of();
-        }
+
         Metadata metadata = Metadata.of(change.latest());
         Sighting.State state = change.after() == null
                 ? Sighting.State.GONE

@@ -2,6 +2,7 @@ package io.windlass.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.CharMatcher;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.windlass.client.ApiException;
@@ -47,6 +48,8 @@ public final class EventRecorder {
     private static final Logger LOG = LoggerFactory.getLogger(EventRecorder.class);
     private static final Kind<JsonObject> EVENTS =
             Kind.of("v1", "Event", "events", JsonObject.class).withoutStatusSubresource();
+    private static final CharMatcher NAME_CHARACTERS =
+            CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('0', '9'));
     private static final int CAPACITY = 4096;
     private static final int BURST = 25;
     private static final Duration REFILL = Duration.ofMinutes(5);
@@ -139,10 +142,18 @@ public final class EventRecorder {
         Subject subject = occurrence.subject();
         Instant now = scheduler.now();
         // kubectl sorts events by name, so the time goes first. A role's name may hold what an event's may not.
-        String prefix = subject.name().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
+        String prefix = NAME_CHARACTERS.negate().collapseFrom(subject.name().toLowerCase(Locale.ROOT), '-');
         String time = Long.toHexString(ChronoUnit.MICROS.between(Instant.EPOCH, now));
-        String name = prefix.substring(0, Math.min(prefix.length(), 200)).replaceAll("^-|-$", "") + "." + time
-                + Names.hash(occurrence.toString());
+        Event event = occurrence.event();
+        String name = CharMatcher.is('-').trimFrom(prefix.substring(0, Math.min(prefix.length(), 200))) + "." + time
+                + Names.hash(
+                        occurrence.source(),
+                        subject.kind(),
+                        subject.name(),
+                        subject.uid(),
+                        event.type().name(),
+                        event.reason(),
+                        event.message());
         return new Series(occurrence, ObjectKey.of(requireNonNullElse(subject.namespace(), "default"), name), now);
     }
 

@@ -24,6 +24,8 @@ public final class Expectations<K> {
     private final Map<K, Set<Expectation>> byKey = new HashMap<>();
     private final Map<Child, Set<Wait<K>>> byChild = new HashMap<>();
 
+    private volatile boolean empty = true;
+
     private record Wait<K>(K key, Expectation expectation) {}
 
     /** Creates a set in which no key waits. */
@@ -34,12 +36,14 @@ public final class Expectations<K> {
         byKey.computeIfAbsent(key, unused -> new LinkedHashSet<>()).add(expectation);
         byChild.computeIfAbsent(expectation.child(), unused -> new LinkedHashSet<>())
                 .add(new Wait<>(key, expectation));
+        empty = false;
     }
 
     /** Ends one wait without a sighting. Does nothing if it has already ended. */
     public synchronized void withdraw(K key, Expectation expectation) {
         remove(byKey, key, expectation);
         remove(byChild, expectation.child(), new Wait<>(key, expectation));
+        empty = byKey.isEmpty();
     }
 
     /** Ends every wait that the sighting fulfils, and returns the keys that it left with nothing to wait for. */
@@ -65,9 +69,9 @@ public final class Expectations<K> {
         return !byKey.containsKey(key);
     }
 
-    /** Returns whether no key waits for anything. */
-    public synchronized boolean isEmpty() {
-        return byKey.isEmpty();
+    /** Returns whether no key waits for anything. It takes no lock, so it can be asked at every watch event. */
+    public boolean isEmpty() {
+        return empty;
     }
 
     /** Returns what {@code key} waits for, oldest first. */

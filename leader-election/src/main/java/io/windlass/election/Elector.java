@@ -69,7 +69,7 @@ public final class Elector implements Leadership, AutoCloseable {
     private boolean attempting;
     private boolean changedMeanwhile;
     private boolean campaigning;
-    private boolean hasAttempted;
+    private final CompletableFuture<Void> firstAttempt = new CompletableFuture<>();
     private String leader = "";
     private String problem = "";
 
@@ -119,7 +119,7 @@ public final class Elector implements Leadership, AutoCloseable {
                         ? ElectionStatus.State.STOPPED
                         : !problem.isEmpty()
                                 ? ElectionStatus.State.LOCK_UNAVAILABLE
-                                : hasAttempted ? ElectionStatus.State.STANDBY : ElectionStatus.State.STARTING;
+                                : firstAttempt.isDone() ? ElectionStatus.State.STANDBY : ElectionStatus.State.STARTING;
         return new ElectionStatus(state, leader, problem);
     }
 
@@ -146,6 +146,12 @@ public final class Elector implements Leadership, AutoCloseable {
         listener = hearer;
         campaigning = resignation == null;
         scheduler.execute(this::attempt);
+    }
+
+    @Internal
+    @Override
+    public void afterFirstAttempt(Runnable task) {
+        CompletableFuture<Void> unused = firstAttempt.thenRunAsync(task, callbacks);
     }
 
     @Internal
@@ -223,12 +229,13 @@ public final class Elector implements Leadership, AutoCloseable {
 
     private synchronized void conclude(Contender.Outcome outcome) {
         attempting = false;
-        hasAttempted = true;
         if (resignation != null) {
+            firstAttempt.complete(null);
             callbacks.execute(this::release);
             return;
         }
         Duration pause = campaigning ? act(outcome) : Duration.ZERO;
+        firstAttempt.complete(null);
         if (campaigning) {
             nextAttempt.cancel();
             nextAttempt = scheduler.schedule(changedMeanwhile && term == null ? Duration.ZERO : pause, this::attempt);

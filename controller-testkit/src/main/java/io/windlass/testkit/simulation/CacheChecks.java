@@ -62,7 +62,7 @@ final class CacheChecks {
     static Optional<Breach> atRest(World world, Replica replica) {
         for (Informer cache : replica.manager().informers()) {
             ResourceType type = cache.kind().resource();
-            if (type.equals(Kinds.LEASE.resource()) || type.equals(Kinds.EVENT.resource())) {
+            if (!cache.hasStarted() || type.equals(Kinds.LEASE.resource()) || type.equals(Kinds.EVENT.resource())) {
                 continue;
             }
             List<String> cached = versions(cache.store().list().stream());

@@ -75,18 +75,29 @@ public record VmiStatus(JsonObject json) implements JsonView {
 
     /** Returns the condition of this type. */
     public Optional<VirtCondition> condition(String type) {
-        for (Json entry : json.array("conditions")) {
-            if (entry instanceof JsonObject condition
-                    && condition.string("type").equals(type)) {
-                return Optional.of(Codec.decode(condition, VirtCondition.class));
-            }
-        }
-        return Optional.empty();
+        JsonObject stored = storedCondition(type);
+        return stored.isEmpty() ? Optional.empty() : Optional.of(Codec.decode(stored, VirtCondition.class));
     }
 
     /** Returns whether the condition of this type is there and true. */
     public boolean is(String conditionType) {
-        return condition(conditionType).filter(VirtCondition::isTrue).isPresent();
+        return storedCondition(conditionType).string("status").equals("True");
+    }
+
+    /** Returns whether the condition of this type is there and gives this reason. */
+    public boolean hasReason(String conditionType, String reason) {
+        return storedCondition(conditionType).string("reason").equals(reason);
+    }
+
+    /** Watch filters ask for conditions at every event, so they are decoded only when their times are wanted. */
+    private JsonObject storedCondition(String type) {
+        for (Json entry : json.array("conditions")) {
+            if (entry instanceof JsonObject condition
+                    && condition.string("type").equals(type)) {
+                return condition;
+            }
+        }
+        return JsonObject.EMPTY;
     }
 
     /** Returns the state of the latest migration that was handed over. */

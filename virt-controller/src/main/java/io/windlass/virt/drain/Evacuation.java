@@ -9,6 +9,7 @@ import io.windlass.kubevirt.core.VirtConditions;
 import io.windlass.kubevirt.core.VirtFinalizers;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
 import io.windlass.kubevirt.core.VmiMigration;
+import io.windlass.kubevirt.core.VmiStatus;
 import io.windlass.resource.Metadata;
 import io.windlass.virt.pods.LauncherPod;
 import java.util.List;
@@ -28,6 +29,18 @@ record Evacuation(
         List<VmiMigration> migrations,
         List<LauncherPod> pods) {
     private static final Set<String> MIGRATING_STRATEGIES = Set.of("LiveMigrate", "LiveMigrateIfPossible");
+
+    /** Returns all that the methods below read of a VMI. */
+    static List<Object> relevantPart(VirtualMachineInstance vmi) {
+        VmiStatus status = vmi.status();
+        return List.of(
+                vmi.spec().evictionStrategy(),
+                vmi.isFinal(),
+                status.nodeName(),
+                status.evacuationNodeName(),
+                status.is(VirtConditions.LIVE_MIGRATABLE),
+                status.migrationState().filter(MigrationState::isUnderWay).isPresent());
+    }
 
     private String node() {
         return vmi.status().nodeName();

@@ -37,6 +37,7 @@ public final class EvacuationController {
                 .workers(workers)
                 .index(GuestNode.VMIS)
                 .index(VmiMigration.BY_VMI)
+                .wakesOnlyFor(VirtualMachineInstance.KIND, Evacuation::relevantPart)
                 .wakesOnlyFor(GuestNode.KIND, GuestNode::noScheduleTaints)
                 .wakesOnlyFor(LauncherPod.KIND, LauncherPod::isFinished)
                 .watches(GuestNode.KIND, EvacuationController::vmisOn)

@@ -50,7 +50,7 @@ public final class ExportController {
         for (Kind<ProxyRoute> kind : List.of(ProxyRoute.INGRESS, ProxyRoute.ROUTE)) {
             manager.configureCache(
                     kind, options -> options.inNamespace(setup.ownNamespace()).absentIfForbidden());
-            controller.optional(kind);
+            controller.optional(kind).lazy(kind);
         }
         VmDisk.declare(controller)
                 .workers(workers)
@@ -66,8 +66,9 @@ public final class ExportController {
                 .optional(VmSnapshot.KIND)
                 .optional(VmSnapshotContent.KIND)
                 .optional(VolumeSnapshot.KIND)
+                .lazy(VolumeSnapshot.KIND)
                 .optional(ExportSettings.KIND)
-                .reads(ControllerRevision.KIND)
+                .lazy(ControllerRevision.KIND)
                 .reconcile(exports::reconcile);
     }
 

@@ -63,6 +63,7 @@ public final class MigrationController {
                 .index(OVER_QUOTA)
                 .index(CpuPlacement.NODES_BY_MODEL)
                 .optional(MigrationPolicy.KIND)
+                .lazy(MigrationPolicy.KIND)
                 .watches(
                         VirtualMachineInstance.KIND,
                         (vmi, caches) -> migrationsOf(vmi.metadata().key(), caches))

@@ -26,6 +26,7 @@ public final class PoolController {
                 .workers(workers)
                 .owns(PoolMember.KIND)
                 .owns(ControllerRevision.KIND)
+                .lazy(ControllerRevision.KIND)
                 .index(PoolObservation.BY_POOL)
                 .watches(
                         PoolMember.KIND,

@@ -71,8 +71,9 @@ public final class RestoreController {
                                 .stream()
                                 .toList())
                 .optional(VolumeSnapshot.KIND)
+                .lazy(VolumeSnapshot.KIND)
                 .reads(Kinds.STORAGE_CLASS)
-                .reads(ControllerRevision.KIND)
+                .lazy(ControllerRevision.KIND)
                 .whenDeleting(restores::reconcile)
                 .whenGone(RestoreController::unlockAfter)
                 .reconcile(restores::reconcile);

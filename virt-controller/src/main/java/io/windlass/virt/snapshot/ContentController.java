@@ -30,6 +30,7 @@ final class ContentController {
                 .workers(workers)
                 .index(BY_VOLUME_SNAPSHOT)
                 .optional(VolumeSnapshot.KIND)
+                .lazy(VolumeSnapshot.KIND)
                 .watches(
                         VolumeSnapshot.KIND,
                         (changed, caches) ->

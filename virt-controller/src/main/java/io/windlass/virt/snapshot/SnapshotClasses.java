@@ -21,7 +21,8 @@ public record SnapshotClasses(String storageClass, List<String> candidates) {
         return controller
                 .reads(Kinds.STORAGE_CLASS)
                 .optional(StorageProfile.KIND)
-                .optional(VolumeSnapshotClass.KIND);
+                .optional(VolumeSnapshotClass.KIND)
+                .lazy(VolumeSnapshotClass.KIND);
     }
 
     /** Takes the StorageProfile's choice, or else the driver's only class, or else its default one. */

@@ -58,6 +58,7 @@ public final class SnapshotController {
                 .watches(VmSnapshotContent.KIND, (content, caches) -> List.of(ContentController.snapshotKey(content)))
                 .index(ContentController.BY_VOLUME_SNAPSHOT)
                 .optional(VolumeSnapshot.KIND)
+                .lazy(VolumeSnapshot.KIND)
                 .watches(
                         VolumeSnapshot.KIND,
                         (changed, caches) -> snapshotsOf(changed.metadata().key(), caches))
@@ -66,7 +67,7 @@ public final class SnapshotController {
                         (pvc, caches) -> Dependents.sourceOf(pvc)
                                 .map(key -> snapshotsOf(key, caches))
                                 .orElse(List.of()))
-                .reads(ControllerRevision.KIND)
+                .lazy(ControllerRevision.KIND)
                 .whenDeleting(snapshots::reconcile)
                 .whenGone(snapshots::unlockAfter);
         Dependents.declare(controller);

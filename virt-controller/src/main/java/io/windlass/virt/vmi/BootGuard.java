@@ -34,11 +34,9 @@ final class BootGuard {
     private static final Index<VirtualMachineInstance> WAITING = new Index<>(
             VMI,
             "pvc-waiters",
-            vmi -> vmi.status()
-                    .condition(VirtConditions.SYNCHRONIZED)
-                    .filter(condition -> condition.hasReason(VirtReasons.VOLUME_IN_USE))
-                    .map(condition -> PvcUsers.keysOf(vmi, use -> true))
-                    .orElse(List.of()));
+            vmi -> vmi.status().hasReason(VirtConditions.SYNCHRONIZED, VirtReasons.VOLUME_IN_USE)
+                    ? PvcUsers.keysOf(vmi, use -> true)
+                    : List.of());
 
     /** Pods that may have outlived their VMI. {@link StrayPods} deletes any that still names one. */
     private static final Index<LauncherPod> LEAVING = new Index<>(
