@@ -18,7 +18,8 @@
     <image.registry>windlass</image.registry>
     <image.tag>${project.version}</image.tag>
     <image.goal>buildTar</image.goal>
-    <unpacked>${project.basedir}/../target/windlass-${project.version}/windlass-${project.version}</unpacked>
+    <archive>${project.basedir}/../target/windlass-${project.version}/windlass-${project.version}</archive>
+    <unpacked>${archive}</unpacked>
   </properties>
 
   <!-- Only so that the archive is built first. An image holds a part of it: the very jar that the tests ran. -->
@@ -73,6 +74,8 @@
           <extraDirectories>
             <permissions>
               <permission><file>/usr/bin/*</file><mode>755</mode></permission>
+              <permission><file>/usr/share/windlass/runtime/bin/*</file><mode>755</mode></permission>
+              <permission><file>/usr/share/windlass/runtime/lib/jspawnhelper</file><mode>755</mode></permission>
             </permissions>
           </extraDirectories>
         </configuration>
@@ -92,7 +95,8 @@
               </outputPaths>
               <extraDirectories>
                 <paths>
-                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>jvm.options,virt-controller.jar</includes></path>
+                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>runtime/**</includes></path>
+                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>jvm.options,virt-controller.*</includes></path>
                   <path><from>${unpacked}/bin</from><into>/usr/bin</into><includes>virt-controller</includes></path>
                 </paths>
               </extraDirectories>
@@ -119,7 +123,8 @@
               </outputPaths>
               <extraDirectories>
                 <paths>
-                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>jvm.options,virt-operator.jar</includes></path>
+                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>runtime/**</includes></path>
+                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>jvm.options,virt-operator.*</includes></path>
                   <path><from>${unpacked}/bin</from><into>/usr/bin</into><includes>virt-operator</includes></path>
                 </paths>
               </extraDirectories>
@@ -144,7 +149,8 @@
               </outputPaths>
               <extraDirectories>
                 <paths>
-                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>jvm.options,cdi-controller.jar</includes></path>
+                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>runtime/**</includes></path>
+                  <path><from>${unpacked}/share/windlass</from><into>/usr/share/windlass</into><includes>jvm.options,cdi-controller.*</includes></path>
                   <path><from>${unpacked}/bin</from><into>/usr/bin</into><includes>cdi-controller</includes></path>
                 </paths>
               </extraDirectories>
@@ -156,6 +162,42 @@
   </build>
 
   <profiles>
+    <!-- -Dimage.jdk=FOLDER gives the images a runtime cut from that JDK, and caches that were trained on it. -->
+    <profile>
+      <id>trained</id>
+      <activation>
+        <property>
+          <name>image.jdk</name>
+        </property>
+      </activation>
+      <properties>
+        <image.base>debian:13-slim</image.base>
+        <unpacked>${project.build.directory}/trained</unpacked>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>${exec-plugin.version}</version>
+            <executions>
+              <execution>
+                <id>train</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${archive}/bin/sandbox</executable>
+                  <arguments><argument>train</argument><argument>${unpacked}</argument></arguments>
+                  <environmentVariables><JAVA_HOME>${image.jdk}</JAVA_HOME></environmentVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>push</id>
       <activation>

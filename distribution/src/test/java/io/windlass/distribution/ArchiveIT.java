@@ -102,6 +102,36 @@ class ArchiveIT {
     }
 
     @Test
+    void referencesStaySmallOnANodeWithMuchMemory() throws IOException {
+        ProcessBuilder command = archive.command(archive.launcher("virt-controller"));
+        command.environment().put("WINDLASS_JAVA_OPTS", "-XX:MaxRAM=512g -XX:+PrintFlagsFinal -version");
+
+        assertThat(Outcome.of(command).output()).containsPattern("bool UseCompressedOops += true");
+    }
+
+    @Test
+    void aTrainedDaemonRunsOnTheRuntimeBesideItsCache() throws IOException {
+        Path share = Files.createDirectories(folder.toRealPath().resolve("my copy/share/windlass"));
+        Files.createFile(share.resolve("virt-operator.jar"));
+        Files.createFile(share.resolve("virt-operator.aot"));
+        Files.createSymbolicLink(
+                Files.createDirectories(share.resolve("runtime/bin")).resolve("java"), Path.of("/bin/echo"));
+        Path launcher = Files.copy(
+                archive.launcher("virt-operator"),
+                Files.createDirectory(folder.resolve("my copy/bin")).resolve("virt-operator"));
+
+        assertThat(Outcome.of(archive.command(launcher, "check")).output())
+                .isEqualToIgnoringNewLines(
+                        "@%1$s/jvm.options -XX:AOTCache=%1$s/virt-operator.aot -jar %1$s/virt-operator.jar check"
+                                .formatted(share));
+    }
+
+    @Test
+    void trainingOverwritesNoFolder() throws IOException {
+        assertRefused(archive.command(archive.launcher("sandbox"), "train", folder.toString()), "exists already");
+    }
+
+    @Test
     void withoutJavaItSaysWhatToInstall() throws IOException {
         ProcessBuilder command = archive.command(archive.launcher("sandbox"));
         command.environment().put("JAVA_HOME", folder.toString());

@@ -38,7 +38,7 @@ final class ChaosCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Terminal terminal = new Terminal();
-        try (Sandbox sandbox = new Sandbox(terminal)) {
+        try (Sandbox sandbox = new Sandbox(Project.here(), terminal)) {
             terminal.closeOnSignal(sandbox::close);
             sandbox.start(Chaos.API_SERVER_FLAGS.toArray(String[]::new));
             terminal.accept("\nChaos for " + Durations.format(duration) + ", with --seed " + seed + "\n");

@@ -27,7 +27,8 @@ record DaemonProcess(String name, ChildProcess process, int port) implements Rep
             List.of("--leader-elect-lease-duration=2m", "--leader-elect-renew-deadline=100s");
 
     /** Starts it and returns at once. Its log is a new file beside the kubeconfig. */
-    static DaemonProcess start(String name, Path kubeconfig, Map<String, String> environment, List<String> flags) {
+    static DaemonProcess start(
+            Project project, String name, Path kubeconfig, Map<String, String> environment, List<String> flags) {
         int port = Ports.free();
         List<String> arguments = new ArrayList<>(List.of(
                 "--kubeconfig", kubeconfig.toString(), "--listen", "127.0.0.1", "--port", Integer.toString(port)));
@@ -35,7 +36,7 @@ record DaemonProcess(String name, ChildProcess process, int port) implements Rep
         if (flags.stream().noneMatch(flag -> flag.startsWith("--leader-elect"))) {
             arguments.addAll(PATIENT_ELECTION);
         }
-        ProcessBuilder command = Project.here().command(name, arguments);
+        ProcessBuilder command = project.command(name, arguments);
         command.environment().putAll(environment);
         return new DaemonProcess(
                 name, ChildProcess.start(command, kubeconfig.resolveSibling(name + "-" + port + ".log")), port);

@@ -7,9 +7,22 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 
-/** A built copy of Windlass: a checkout, or the unpacked archive, which may be read-only. */
-record Project(Path root, Layout layout) {
+/**
+ * A built copy of Windlass: a checkout, or the unpacked archive, which may be read-only.
+ *
+ * @param jvm gives the first words of the command that runs a daemon: {@code java}, and options of its own
+ */
+record Project(Path root, Layout layout, Function<String, List<String>> jvm) {
+    /** Runs the daemons on the JVM that runs this. */
+    Project(Path root, Layout layout) {
+        this(
+                root,
+                layout,
+                daemon -> List.of(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    }
     /** Where a copy keeps its jars. Both have {@code examples/manifests} under the root. */
     enum Layout {
         CHECKOUT,
@@ -37,8 +50,8 @@ record Project(Path root, Layout layout) {
 
     /** Returns the command that runs a daemon's jar, with the JVM options that its image has. */
     ProcessBuilder command(String daemon, List<String> arguments) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+        List<String> command = new ArrayList<>(jvm.apply(daemon));
+        command.addAll(List.of(
                 "@" + find("controller-daemon", "jvm.options"),
                 "-jar",
                 find(daemon + "/target", daemon + ".jar").toString()));

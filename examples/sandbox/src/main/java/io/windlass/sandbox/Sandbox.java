@@ -17,6 +17,7 @@ import io.windlass.resource.ObjectKey;
 import io.windlass.sandbox.acceptance.Examples;
 import io.windlass.sandbox.chaos.Replica;
 import io.windlass.sandbox.standin.CdiInstallation;
+import io.windlass.sandbox.standin.ServiceNetwork;
 import io.windlass.sandbox.standin.StandIn;
 import io.windlass.testkit.controlplane.Account;
 import io.windlass.testkit.controlplane.AuditEntry;
@@ -30,7 +31,6 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
@@ -45,6 +45,7 @@ final class Sandbox implements AutoCloseable {
     private static final String IMAGES = "images.example.test/";
     private static final int NODES = 3;
 
+    private final Project project;
     private final Consumer<String> out;
     private final Deque<Runnable> cleanUps = new ArrayDeque<>();
     private final List<DaemonProcess> daemons = new CopyOnWriteArrayList<>();
@@ -52,7 +53,8 @@ final class Sandbox implements AutoCloseable {
     private @Nullable ControlPlane started;
     private boolean closed;
 
-    Sandbox(Consumer<String> out) {
+    Sandbox(Project project, Consumer<String> out) {
+        this.project = project;
         this.out = out;
     }
 
@@ -80,12 +82,7 @@ final class Sandbox implements AutoCloseable {
         await(
                 operator,
                 () -> plane.client().get(Kinds.DEPLOYMENT.raw(), virtApi).isPresent());
-        StandIn standIn = startStandIn(plane);
-        network.route(address -> plane.client()
-                .get(Kinds.SERVICE.raw(), virtApi)
-                .filter(service -> service.object("spec").string("clusterIP").equals(address))
-                .map(service -> standIn.installedVirtApiPort(NAMESPACE))
-                .orElse(OptionalInt.empty()));
+        network.routeVirtApi(plane.client(), NAMESPACE, startStandIn(plane));
         out.accept("control plane: starting kube-controller-manager and kube-scheduler");
         plane.startManagers();
 
@@ -100,7 +97,7 @@ final class Sandbox implements AutoCloseable {
 
     private DaemonProcess startOperator(ControlPlane plane) {
         Map<String, String> environment = Map.of("VIRT_CONTROLLER_IMAGE", IMAGES + "virt-controller:1");
-        ProcessBuilder manifests = Project.here().command("virt-operator", List.of("manifests"));
+        ProcessBuilder manifests = project.command("virt-operator", List.of("manifests"));
         manifests.environment().putAll(environment);
         try (ChildProcess command = ChildProcess.start(manifests, plane.folder().resolve("virt-operator.yaml"))) {
             if (command.awaitExit(DaemonProcess.LIMIT) != 0) {
@@ -193,13 +190,14 @@ final class Sandbox implements AutoCloseable {
     @CanIgnoreReturnValue
     private DaemonProcess run(String name, Account account, Map<String, String> environment, String... flags) {
         DaemonProcess daemon = keep(
-                DaemonProcess.start(name, account.kubeconfig(), environment, List.of(flags)), DaemonProcess::close);
+                DaemonProcess.start(project, name, account.kubeconfig(), environment, List.of(flags)),
+                DaemonProcess::close);
         out.accept(name + ": running as " + account + ", on http://127.0.0.1:" + daemon.port());
         // Any flag of the election leaves the daemon its own timings.
         List<String> electing =
                 Stream.concat(Stream.of(flags), Stream.of("--leader-elect")).toList();
         recipes.add(new Replica.Recipe(
-                name, account, kubeconfig -> DaemonProcess.start(name, kubeconfig, environment, electing)));
+                name, account, kubeconfig -> DaemonProcess.start(project, name, kubeconfig, environment, electing)));
         daemons.add(daemon);
         return daemon;
     }
@@ -223,6 +221,7 @@ final class Sandbox implements AutoCloseable {
     }
 
     /** Stops the daemons, which release their locks, and returns how to start others in their place. */
+    @CanIgnoreReturnValue
     List<Replica.Recipe> stopDaemons() {
         daemons.forEach(daemon -> daemon.process().signal(ChildProcess.Signal.TERM));
         daemons.forEach(daemon -> daemon.process().awaitExit(DaemonProcess.LIMIT));

@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
         name = "sandbox",
         description =
                 "Runs the three daemons on a local control plane, with a stand-in for the nodes, and gives a tour.",
-        subcommands = {AcceptCommand.class, ChaosCommand.class, StandInCommand.class})
+        subcommands = {AcceptCommand.class, ChaosCommand.class, StandInCommand.class, TrainCommand.class})
 public final class SandboxCommand implements Callable<Integer> {
     private static final Duration CHECK_PERIOD = Duration.ofSeconds(1);
 
@@ -80,7 +80,7 @@ public final class SandboxCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Terminal terminal = new Terminal();
-        try (Sandbox sandbox = new Sandbox(terminal)) {
+        try (Sandbox sandbox = new Sandbox(Project.here(), terminal)) {
             terminal.closeOnSignal(sandbox::close);
             sandbox.start();
             if (!noTour && !tour(sandbox, terminal)) {
@@ -103,7 +103,7 @@ public final class SandboxCommand implements Callable<Integer> {
         }
     }
 
-    private static boolean tour(Sandbox sandbox, Terminal terminal) {
+    static boolean tour(Sandbox sandbox, Terminal terminal) {
         terminal.accept(
                 "\nThe tour. The control plane and the daemons are real; nodes, guests and disks are a STAND-IN's.\n");
         AcceptanceOptions options = AcceptanceOptions.of(

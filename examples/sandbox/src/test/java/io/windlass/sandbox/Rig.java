@@ -98,7 +98,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
                 "--own-namespace=" + cluster.namespace(),
                 "--launcher-image=images.example.test/virt-launcher:1"));
         all.addAll(List.of(flags));
-        DaemonProcess daemon = DaemonProcess.start("virt-controller", kubeconfig, Map.of(), all);
+        DaemonProcess daemon = DaemonProcess.start(Project.here(), "virt-controller", kubeconfig, Map.of(), all);
         daemons.add(daemon);
         return daemon.awaitReady();
     }

@@ -1,10 +1,13 @@
-package io.windlass.sandbox;
+package io.windlass.sandbox.standin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
 import io.windlass.client.ApiException;
+import io.windlass.client.Client;
 import io.windlass.json.Json;
+import io.windlass.resource.Kinds;
+import io.windlass.resource.ObjectKey;
 import io.windlass.time.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -30,7 +33,7 @@ import org.slf4j.LoggerFactory;
  * a Service, whose address leads nowhere here. This carries those connections to loopback ports, so that the objects
  * can stay exactly as the operator made them, certificates and all. Any other connection is refused.
  */
-final class ServiceNetwork implements AutoCloseable {
+public final class ServiceNetwork implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ServiceNetwork.class);
     private static final int MAX_HEAD = 4096;
     private static final String CONFIGURATION = """
@@ -47,19 +50,24 @@ final class ServiceNetwork implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool(new Threads("service-network"));
     private volatile Function<String, OptionalInt> portOfAddress = address -> OptionalInt.empty();
 
-    ServiceNetwork() throws IOException {
+    /** Begins to listen, and refuses every Service until {@link #routeVirtApi} is called. */
+    public ServiceNetwork() throws IOException {
         listener.bind(UnixDomainSocketAddress.of(socket));
         Files.writeString(configuration, CONFIGURATION.formatted(Json.of(socket.toString())));
         threads.execute(this::accept);
     }
 
-    String apiServerFlag() {
+    /** Returns the flag that sends an API server's connections here. */
+    public String apiServerFlag() {
         return "--egress-selector-config-file=" + configuration;
     }
 
-    /** Sets which loopback port stands for a Service's address. */
-    void route(Function<String, OptionalInt> routes) {
-        this.portOfAddress = routes;
+    /** Leads the Service {@code virt-api} of the installation in this namespace to the stand-in. */
+    public void routeVirtApi(Client client, String namespace, StandIn standIn) {
+        this.portOfAddress = address -> client.get(Kinds.SERVICE.raw(), ObjectKey.of(namespace, "virt-api"))
+                .filter(service -> service.object("spec").string("clusterIP").equals(address))
+                .map(service -> standIn.installedVirtApiPort(namespace))
+                .orElse(OptionalInt.empty());
     }
 
     private void accept() {
