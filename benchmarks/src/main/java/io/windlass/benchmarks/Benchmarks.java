@@ -1,7 +1,10 @@
 package io.windlass.benchmarks;
 
 import io.windlass.benchmarks.daemons.CdiBenchmark;
+import io.windlass.benchmarks.daemons.GrowthBenchmark;
+import io.windlass.benchmarks.daemons.OperatorBenchmark;
 import io.windlass.benchmarks.daemons.VirtBenchmark;
+import io.windlass.benchmarks.daemons.VmBenchmark;
 import io.windlass.benchmarks.library.LibraryBenchmark;
 import io.windlass.benchmarks.library.QueueBenchmark;
 import picocli.CommandLine;
@@ -15,10 +18,14 @@ import picocli.CommandLine.Command;
         description = "Measures Windlass beside its peers. Run it from the checkout's root, on an idle machine.",
         subcommands = {
             VirtBenchmark.class,
+            VmBenchmark.class,
+            GrowthBenchmark.class,
             CdiBenchmark.class,
+            OperatorBenchmark.class,
             LibraryBenchmark.class,
             QueueBenchmark.class,
-            SimulationSpeed.class
+            SimulationSpeed.class,
+            PlotCommand.class
         })
 public final class Benchmarks {
     private Benchmarks() {}

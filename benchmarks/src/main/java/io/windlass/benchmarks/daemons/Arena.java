@@ -1,40 +1,61 @@
 package io.windlass.benchmarks.daemons;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.windlass.benchmarks.harness.Observer;
 import io.windlass.benchmarks.harness.Rounds;
+import io.windlass.cache.CacheOptions;
+import io.windlass.json.Trim;
 import io.windlass.json.Yaml;
-import io.windlass.resource.Kinds;
+import io.windlass.kubevirt.cdi.StorageProfile;
+import io.windlass.resource.Kind;
+import io.windlass.sandbox.standin.CdiInstallation;
 import io.windlass.sandbox.standin.StandIn;
 import io.windlass.testkit.controlplane.Account;
-import io.windlass.testkit.controlplane.AuditEntry;
-import io.windlass.testkit.controlplane.AuditLog;
 import io.windlass.testkit.controlplane.ChildProcess;
 import io.windlass.testkit.controlplane.ControlPlane;
 import io.windlass.testkit.controlplane.Ports;
-import java.util.ArrayDeque;
+import java.nio.file.Path;
 import java.util.Deque;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
 
 /** A fresh control plane with the stand-in, for one run of one side. */
 final class Arena implements AutoCloseable {
     private static final int NODES = 10;
 
-    final ControlPlane plane = ControlPlane.builder().progress(line -> {}).start();
-    final Observer observer = new Observer(plane);
+    private static final Map<String, String> CDI_IMAGES = Map.of(
+            "IMPORTER_IMAGE", "images.example.test/cdi-importer:1",
+            "CLONER_IMAGE", "images.example.test/cdi-cloner:1",
+            "UPLOADSERVER_IMAGE", "images.example.test/cdi-uploadserver:1",
+            "OVIRT_POPULATOR_IMAGE", "images.example.test/cdi-importer:1",
+            "UPLOADPROXY_SERVICE", "cdi-uploadproxy");
 
-    private final Deque<Runnable> cleanUps = new ArrayDeque<>(List.of(observer::close, plane::close));
-    private final Rounds rounds;
+    final Rounds rounds;
+    final ControlPlane plane;
+    final Observer observer;
+
+    private final Deque<Runnable> cleanUps = new ConcurrentLinkedDeque<>();
     private int replicas;
 
-    Arena(Rounds rounds) {
+    Arena(Rounds rounds, String... apiServerFlags) {
         this.rounds = rounds;
+        this.plane = ControlPlane.builder()
+                .apiServerFlags(apiServerFlags)
+                .progress(line -> {})
+                .start();
+        this.observer = new Observer(plane);
+        cleanUps.push(plane::close);
+        cleanUps.push(observer::close);
     }
 
-    void startDataPlane() {
-        cleanUps.push(StandIn.start(plane.admin().connection(), NODES)::close);
+    @CanIgnoreReturnValue
+    StandIn startDataPlane() {
+        StandIn standIn = StandIn.start(plane.admin().connection(), NODES);
+        cleanUps.push(standIn::close);
         plane.startManagers();
+        return standIn;
     }
 
     /** Returns an account that may do anything, and whose writes the audit log tells from the others. */
@@ -51,12 +72,15 @@ final class Arena implements AutoCloseable {
         return plane.serviceAccount(namespace, name);
     }
 
+    Account virtControllerAccount() {
+        return daemonAccount("kubevirt", "kubevirt-controller");
+    }
+
     /**
      * Starts one more replica. Its command finds the cluster in {@code KUBECONFIG}, and gets {@code PORT} and
      * {@code REPLICA}.
      */
-    @CanIgnoreReturnValue
-    ChildProcess start(Side side, Account account, Map<String, String> environment) {
+    Daemon start(Side side, Account account, Map<String, String> environment) {
         ProcessBuilder command = new ProcessBuilder(side.command());
         command.environment().putAll(environment);
         command.environment().put("KUBECONFIG", account.kubeconfig().toString());
@@ -64,12 +88,35 @@ final class Arena implements AutoCloseable {
         command.environment().put("REPLICA", "replica-" + ++replicas);
         ChildProcess process = rounds.start(command, side.name());
         cleanUps.push(process::close);
-        return process;
+        return new Daemon(this, side, account, process);
     }
 
-    /** Returns the daemon's write requests, events included. Renewals of its lock do not depend on the load. */
-    static List<AuditEntry> writes(AuditLog log, Account account) {
-        return log.by(account).where(entry -> !entry.concerns(Kinds.LEASE)).writes();
+    /** Installs CDI, whose CRDs must be there, and returns once its controller has begun to work. */
+    @CanIgnoreReturnValue
+    Daemon startCdi(Side side) {
+        Path keys = plane.folder().resolve("keys");
+        CdiInstallation.install(plane.client(), keys);
+        CompletableFuture<Long> working = observer.when(StorageProfile.KIND, CacheOptions.STANDARD, 1, profile -> true);
+        Daemon daemon = start(
+                side,
+                daemonAccount(CdiInstallation.NAMESPACE, CdiInstallation.ACCOUNT),
+                ImmutableMap.<String, String>builder()
+                        .putAll(CDI_IMAGES)
+                        .put("KEYS", keys.toString())
+                        .buildOrThrow());
+        daemon.await(working);
+        return daemon;
+    }
+
+    /** Returns the {@code nanoTime} at which this many objects will have a true condition Ready. */
+    CompletableFuture<Long> whenReady(Kind<?> kind, int count) {
+        return observer.when(
+                kind,
+                CacheOptions.STANDARD.trimmed(Trim.keeping("status.conditions")),
+                count,
+                object -> object.object("status").array("conditions").objects().stream()
+                        .anyMatch(condition -> condition.string("type").equals("Ready")
+                                && condition.string("status").equals("True")));
     }
 
     @Override

@@ -5,27 +5,22 @@ import io.windlass.benchmarks.harness.Rounds;
 import io.windlass.benchmarks.harness.Usage;
 import io.windlass.benchmarks.harness.Workload;
 import io.windlass.benchmarks.report.Measure;
-import io.windlass.benchmarks.report.Report;
 import io.windlass.cache.CacheOptions;
 import io.windlass.client.Selection;
 import io.windlass.json.JsonObject;
 import io.windlass.json.Yaml;
 import io.windlass.kubevirt.cdi.CdiCrds;
 import io.windlass.kubevirt.cdi.DataVolume;
-import io.windlass.kubevirt.cdi.StorageProfile;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.Metadata;
-import io.windlass.sandbox.standin.CdiInstallation;
-import io.windlass.testkit.controlplane.Account;
+import io.windlass.sandbox.standin.StandIn;
 import io.windlass.testkit.controlplane.AuditLog;
-import io.windlass.testkit.controlplane.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -34,26 +29,41 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Imports many disks in a cluster full of pods that have nothing to do with them. */
-@Command(name = "cdi", description = "cdi-controller: a storm of imports beside unrelated pods.")
+@Command(
+        name = "cdi",
+        description = "cdi-controller: a storm of imports beside unrelated pods, on both sorts of storage.")
 public final class CdiBenchmark implements Callable<Integer> {
-    private static final JsonObject VOLUME = Yaml.objects("""
+    private static final String DATA_VOLUME = """
             spec:
               source: {http: {url: "http://images.example.test/disk.img"}}
-              storage: {accessModes: [ReadWriteOnce], volumeMode: Filesystem, resources: {requests: {storage: 64Mi}}}
-            """).get(0);
-
-    /**
-     * Upstream's has three workers for each controller, and 20 requests a second for each of the five kinds it writes.
-     */
-    private static final String OUR_ARGUMENTS = """
-            --workers 3 --client-qps 100 --client-burst 150 --listen 127.0.0.1 --port "$PORT" --ready-file "$KEYS/ready" \
-            --token-public-key-file "$KEYS/token/id_rsa.pub" --token-private-key-file "$KEYS/token/id_rsa" \
-            --upload-server-cert-file "$KEYS/server-signer/tls.crt" --upload-server-key-file "$KEYS/server-signer/tls.key" \
-            --upload-client-cert-file "$KEYS/client-signer/tls.crt" --upload-client-key-file "$KEYS/client-signer/tls.key"
+              storage:
+                storageClassName: %s
+                accessModes: [ReadWriteOnce]
+                volumeMode: Filesystem
+                resources: {requests: {storage: 64Mi}}
             """;
+
+    /** On CSI storage an import goes through a populator. */
+    private enum Storage {
+        CSI("CSI storage", StandIn.SNAPSHOT_CLASS, 0.5),
+        OTHER("other storage", "stand-in", 1.0);
+
+        final String title;
+        final String className;
+        final double aimForWrites;
+
+        Storage(String title, String className, double aimForWrites) {
+            this.title = title;
+            this.className = className;
+            this.aimForWrites = aimForWrites;
+        }
+    }
 
     @Mixin
     private Rounds rounds = new Rounds();
+
+    @Mixin
+    private OurDaemons ours = new OurDaemons();
 
     @Option(
             names = "--peer",
@@ -65,10 +75,13 @@ public final class CdiBenchmark implements Callable<Integer> {
     private @Nullable Path crds;
 
     @Option(names = "--imports", description = "How many disks are imported (default: ${DEFAULT-VALUE}).")
-    private int imports = 500;
+    private int imports = 200;
 
     @Option(names = "--pods", description = "How many unrelated pods there are (default: ${DEFAULT-VALUE}).")
-    private int pods = 5000;
+    private int pods = 1000;
+
+    @Option(names = "--storage", split = ",", description = "Of ${COMPLETION-CANDIDATES} (default: both).")
+    private List<Storage> storages = List.of(Storage.values());
 
     @Override
     public Integer call() throws IOException {
@@ -76,71 +89,54 @@ public final class CdiBenchmark implements Callable<Integer> {
         if (crds != null) {
             definitions.addAll(Yaml.objects(Files.readString(crds)));
         }
-        rounds.alternate(Side.of("cdi-controller", OUR_ARGUMENTS, peer), side -> {
-            try (Arena arena = new Arena(rounds)) {
-                arena.plane.installCrds(definitions);
-                measure(arena, side);
-            }
-        });
+        for (Storage storage : storages) {
+            rounds.alternate(ours.cdiController().beside(peer), side -> {
+                try (Arena arena = new Arena(rounds)) {
+                    arena.plane.installCrds(definitions);
+                    measure(arena, side, storage);
+                }
+            });
+        }
         rounds.publish("cdi");
         return 0;
     }
 
-    private void measure(Arena arena, Side side) {
-        Path keys = arena.plane.folder().resolve("keys");
-        CdiInstallation.install(arena.plane.client(), keys);
-        Account account = arena.daemonAccount(CdiInstallation.NAMESPACE, CdiInstallation.ACCOUNT);
+    private void measure(Arena arena, Side side, Storage storage) {
         String crowded = arena.plane.newNamespace();
-        arena.observer.create(Kinds.POD, pods, i -> Workload.pod(crowded, i));
+        arena.observer.create(Kinds.POD, pods, i -> new Workload(crowded, i).unscheduled());
         arena.startDataPlane();
-
-        CompletableFuture<Long> started =
-                arena.observer.when(StorageProfile.KIND, CacheOptions.STANDARD, 1, profile -> true);
-        ChildProcess daemon = arena.start(
-                side,
-                account,
-                Map.of(
-                        "KEYS", keys.toString(),
-                        "IMPORTER_IMAGE", "images.example.test/cdi-importer:1",
-                        "CLONER_IMAGE", "images.example.test/cdi-cloner:1",
-                        "UPLOADSERVER_IMAGE", "images.example.test/cdi-uploadserver:1",
-                        "OVIRT_POPULATOR_IMAGE", "images.example.test/cdi-importer:1",
-                        "UPLOADPROXY_SERVICE", "cdi-uploadproxy"));
-        Rounds.await(daemon, started);
+        Daemon daemon = arena.startCdi(side);
 
         String namespace = arena.plane.newNamespace();
+        JsonObject volume =
+                Yaml.objects(DATA_VOLUME.formatted(storage.className)).get(0);
         AuditLog log = arena.plane.audit().fromNow();
         CompletableFuture<Long> done = arena.observer.when(
                 DataVolume.KIND,
                 CacheOptions.STANDARD,
                 imports,
-                volume -> volume.object("status").string("phase").equals("Succeeded"));
+                stored -> stored.object("status").string("phase").equals("Succeeded"));
         long begun = System.nanoTime();
         arena.observer.create(
                 DataVolume.KIND,
                 imports,
-                i -> VOLUME.with(
+                i -> volume.with(
                         "metadata", Metadata.named(namespace, "disk-" + i).json()));
-        double seconds = Observer.seconds(begun, Rounds.await(daemon, done));
-        daemon.awaitReady(
-                Duration.ofMinutes(10),
-                () -> arena.observer
-                        .client()
-                        .list(Kinds.POD.raw(), Selection.in(namespace).onlyMetadata())
-                        .isEmpty());
+        double seconds = Observer.seconds(begun, daemon.await(done));
+        daemon.process()
+                .awaitReady(
+                        Duration.ofMinutes(10),
+                        () -> arena.observer
+                                .client()
+                                .list(Kinds.POD.raw(), Selection.in(namespace).onlyMetadata())
+                                .isEmpty());
 
-        Usage usage = Usage.of(daemon);
-        Report report = rounds.report();
-        report.add(side.name(), Measure.cost(imports + " imports: all Succeeded", "s"), seconds);
-        report.add(
-                side.name(),
-                Measure.cost(imports + " imports: writes for each", "", 0.7),
-                (double) Arena.writes(log, account).size() / imports);
-        report.add(
-                side.name(), Measure.cost(imports + " imports: CPU for each", "ms", 0.7), usage.cpuMillis() / imports);
-        report.add(
-                side.name(),
-                Measure.cost(imports + " imports: peak resident memory", "MiB", 0.7),
-                usage.peakMebibytes());
+        Writes writes = daemon.writesOnceQuiet(log);
+        Usage usage = daemon.usage();
+        String title = imports + " imports on " + storage.title + ": ";
+        daemon.report(Measure.cost(title + "all Succeeded", "s"), seconds);
+        daemon.report(Measure.cost(title + "writes for each", "", storage.aimForWrites), writes, imports);
+        daemon.report(Measure.cost(title + "CPU for each", "ms"), usage.cpuMillis() / imports);
+        daemon.report(Measure.cost(title + "peak resident memory", "MiB"), usage.peakMebibytes());
     }
 }

@@ -15,6 +15,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -40,11 +41,16 @@ public final class Observer implements AutoCloseable {
 
     /** Creates this many objects, several at a time. */
     public void create(Kind<?> kind, int count, IntFunction<JsonObject> object) {
+        forEach(count, i -> client.create(kind.raw(), object.apply(i)));
+    }
+
+    /** Makes the requests for each number below {@code count}, several at a time. */
+    public void forEach(int count, IntConsumer requests) {
         Queue<ApiException> failures = new ConcurrentLinkedQueue<>();
         scheduler.runAll(IntStream.range(0, count)
                 .<Runnable>mapToObj(i -> () -> {
                     try {
-                        client.create(kind.raw(), object.apply(i));
+                        requests.accept(i);
                     } catch (ApiException e) {
                         failures.add(e);
                     }
@@ -71,6 +77,13 @@ public final class Observer implements AutoCloseable {
         informer.start();
         watching.join();
         return reached;
+    }
+
+    /** Returns the first object of this kind, once there is one. It is watching on return. */
+    public CompletableFuture<JsonObject> first(Kind<?> kind) {
+        CompletableFuture<JsonObject> first = new CompletableFuture<>();
+        CompletableFuture<Long> unused = when(kind, CacheOptions.STANDARD, 1, first::complete);
+        return first;
     }
 
     /** Returns the seconds between two readings of {@code nanoTime}. */

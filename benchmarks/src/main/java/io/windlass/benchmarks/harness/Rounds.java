@@ -2,7 +2,9 @@ package io.windlass.benchmarks.harness;
 
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.windlass.benchmarks.report.Plot;
 import io.windlass.benchmarks.report.Report;
+import io.windlass.json.Codec;
 import io.windlass.testkit.controlplane.ChildProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,7 +18,7 @@ import picocli.CommandLine.Option;
 
 /** The options of every benchmark, and the report that it fills. */
 public final class Rounds {
-    private static final Duration PATIENCE = Duration.ofMinutes(30);
+    private static final Duration PATIENCE = Duration.ofHours(1);
 
     private final Report report = new Report();
 
@@ -60,10 +62,12 @@ public final class Rounds {
         return future.join();
     }
 
-    /** Prints the table, and saves it and the plot under this name. */
+    /** Prints the table, and saves it, the plot and the ratios under this name. */
     public void publish(String name) throws IOException {
         Files.writeString(Files.createDirectories(out).resolve(name + ".md"), report.table());
-        Files.writeString(out.resolve(name + ".svg"), report.plot());
+        Files.writeString(out.resolve(name + ".svg"), Plot.of(report.ratios()));
+        Files.writeString(
+                out.resolve(name + ".json"), Codec.encode(report.ratios()).toString());
         System.out.print(report.table());
     }
 }

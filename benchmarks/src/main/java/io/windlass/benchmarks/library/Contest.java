@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.windlass.benchmarks.harness.Java;
 import io.windlass.benchmarks.harness.Observer;
 import io.windlass.benchmarks.harness.Rounds;
+import io.windlass.benchmarks.harness.Usage;
 import io.windlass.benchmarks.report.Measure;
 import io.windlass.testkit.controlplane.ChildProcess;
 import io.windlass.testkit.controlplane.ControlPlane;
@@ -18,6 +19,8 @@ import java.util.regex.Pattern;
 
 /** A control plane with one namespace, whose objects all sides and runs share: making them takes longer than a run. */
 final class Contest implements AutoCloseable {
+    static final String PEER = "controller-runtime";
+
     private static final Duration PATIENCE = Duration.ofMinutes(15);
 
     // Nothing here reads the audit log, and writing it slows the server. One peer lists all pods in one request.
@@ -43,9 +46,18 @@ final class Contest implements AutoCloseable {
         List<String> command = new ArrayList<>(Java.withDaemonOptions("-cp", System.getProperty("java.class.path")));
         command.addAll(jvmOptions);
         command.addAll(List.of(Contestant.class.getName(), contestant.name(), program, namespace, run));
+        return start(command, contestant.name() + "-" + program);
+    }
+
+    /** Starts the same program of a library in another language, whose shell command takes the same arguments. */
+    ChildProcess startPeer(String peer, String program, String run) {
+        return start(List.of("sh", "-c", "exec " + peer + " \"$@\"", "sh", program, namespace, run), "PEER-" + program);
+    }
+
+    private ChildProcess start(List<String> command, String logName) {
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("KUBECONFIG", plane.admin().kubeconfig().toString());
-        return rounds.start(builder, contestant.name() + "-" + program);
+        return rounds.start(builder, logName);
     }
 
     /** Waits until the process has printed the line. */
@@ -55,6 +67,16 @@ final class Contest implements AutoCloseable {
         Matcher found = line.matcher(process.output());
         checkState(found.find());
         return found;
+    }
+
+    /** Reports what a process has used in all, under measures that only the peer in another language shares with us. */
+    void addBesidePeer(String side, String load, Usage usage) {
+        rounds.report().add(side, Measure.cost(load + ", beside " + PEER + ": CPU", "s", 1), usage.cpuMillis() / 1000);
+        rounds.report()
+                .add(
+                        side,
+                        Measure.cost(load + ", beside " + PEER + ": peak resident memory", "MiB", 1),
+                        usage.peakMebibytes());
     }
 
     void add(Contestant contestant, Measure measure, double value) {

@@ -25,6 +25,7 @@ enum Contestant {
     static final ImmutableList<Contestant> RIVALS = ImmutableList.of(WINDLASS, OPERATOR_SDK, CLIENT_JAVA);
 
     static final Pattern CACHED = Pattern.compile("cached (\\d+) pods in (\\d+) bytes, after (\\d+) ms of CPU\n");
+    static final Pattern HOLDING = Pattern.compile("holds (\\d+) pods\n");
     static final Pattern WORKING = Pattern.compile("began to reconcile\n");
     static final Pattern SERVED = Pattern.compile("reconciled the fresh parent at (\\S+)\n");
     static final String FRESH = "fresh";
@@ -50,6 +51,8 @@ enum Contestant {
         Library library = valueOf(args[0]).maker.make();
         switch (args[1]) {
             case "cache" -> cache(library, args[2]);
+            case "hold" ->
+                System.out.print("holds " + library.cachePods(args[2]).getAsInt() + " pods\n");
             case "converge" -> library.convergeParents(args[2], args[3]);
             case "visit" -> visit(library, args[2]);
             default -> throw new IllegalArgumentException("there is no program " + args[1]);

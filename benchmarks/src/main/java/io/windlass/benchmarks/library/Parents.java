@@ -17,9 +17,12 @@ import io.windlass.resource.Selector;
 import io.windlass.testkit.controlplane.ChildProcess;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What controllers of a custom resource cost, and how soon they turn to news. */
 final class Parents {
@@ -50,27 +53,48 @@ final class Parents {
     }
 
     /** Measures the CPU from a process's start until each of this many parents has its child and its status. */
-    void converge(int count) {
+    void converge(int count, @Nullable String peer) {
         growTo(count);
-        Measure cpu = Measure.cost("CPU to converge " + count + " parents", "s", 0.7);
-        contest.rounds.alternate(Contestant.RIVALS, side -> {
-            String run = "run" + ++runs;
-            CompletableFuture<Long> converged = contest.observer.when(
-                    PARENTS,
-                    CacheOptions.STANDARD,
-                    count,
-                    parent -> parent.object("status").string("run").equals(run));
-            try (ChildProcess process = contest.start(side, List.of(), "converge", run)) {
-                Rounds.await(process, converged);
-                contest.add(side, cpu, Usage.of(process).cpuMillis() / 1000);
-            }
-            Selection children = Selection.in(contest.namespace).labelled(Selector.of(Map.of(Library.RUN_LABEL, run)));
-            int found = contest.observer
-                    .client()
-                    .list(Kinds.CONFIG_MAP.raw(), children.onlyMetadata())
-                    .size();
-            checkState(found == count, "%s made %s children for %s parents", side, found, count);
-        });
+        Measure cpu = Measure.cost("CPU to converge " + count + " parents", "s", 0.5);
+        String load = "Converging " + count + " parents";
+        List<Runnable> sides = new ArrayList<>();
+        for (Contestant side : Contestant.RIVALS) {
+            sides.add(() -> {
+                Usage usage = converge(side.title, count, run -> contest.start(side, List.of(), "converge", run));
+                contest.add(side, cpu, usage.cpuMillis() / 1000);
+                if (side == Contestant.WINDLASS) {
+                    contest.addBesidePeer(side.title, load, usage);
+                }
+            });
+        }
+        if (peer != null) {
+            sides.add(() -> contest.addBesidePeer(
+                    Contest.PEER,
+                    load,
+                    converge(Contest.PEER, count, run -> contest.startPeer(peer, "converge", run))));
+        }
+        contest.rounds.alternate(sides, Runnable::run);
+    }
+
+    private Usage converge(String side, int count, Function<String, ChildProcess> start) {
+        String run = "run" + ++runs;
+        CompletableFuture<Long> converged = contest.observer.when(
+                PARENTS,
+                CacheOptions.STANDARD,
+                count,
+                parent -> parent.object("status").string("run").equals(run));
+        Usage usage;
+        try (ChildProcess process = start.apply(run)) {
+            Rounds.await(process, converged);
+            usage = Usage.of(process);
+        }
+        Selection children = Selection.in(contest.namespace).labelled(Selector.of(Map.of(Library.RUN_LABEL, run)));
+        int found = contest.observer
+                .client()
+                .list(Kinds.CONFIG_MAP.raw(), children.onlyMetadata())
+                .size();
+        checkState(found == count, "%s made %s children for %s parents", side, found, count);
+        return usage;
     }
 
     /** Creates a parent as a controller begins on a first list of this many, and measures how long it waits. */

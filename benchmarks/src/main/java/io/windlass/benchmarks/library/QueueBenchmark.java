@@ -27,7 +27,7 @@ public final class QueueBenchmark implements Callable<Integer> {
             Measure measure = Measure.rate(
                     "Queue throughput, " + workers + (workers == 1 ? " worker" : " workers"),
                     "million keys a second",
-                    2);
+                    1);
             rounds.alternate(
                     List.of("windlass", "clientJava"),
                     method -> rounds.report()

@@ -23,7 +23,12 @@ public record Measure(String name, String unit, Optional<Double> target, boolean
         return new Measure(name, unit, Optional.of(atLeast), true);
     }
 
-    boolean isMetBy(double ratio) {
-        return target.map(aim -> moreIsBetter ? ratio >= aim : ratio <= aim).orElse(true);
+    /** Returns this cost with the aim, if it applies. */
+    public Measure aimedIf(boolean applies, double atMost) {
+        return applies ? cost(name, unit, atMost) : this;
+    }
+
+    Ratio at(double value) {
+        return new Ratio(name, value, target.orElse(null), moreIsBetter);
     }
 }

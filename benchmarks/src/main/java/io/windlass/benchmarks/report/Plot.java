@@ -1,22 +1,24 @@
 package io.windlass.benchmarks.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.xml.XmlEscapers;
 import com.google.errorprone.annotations.FormatMethod;
+import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /** Draws ratios as bars, with a line at the peer and a mark at each aim. */
-final class Plot {
-    private static final int LABELS = 400;
+public final class Plot {
+    private static final int LABELS = 460;
     private static final int BARS = 380;
     private static final int ROW = 24;
 
     private Plot() {}
 
-    static String of(Map<Measure, Double> ratios) {
-        double widest = ratios.entrySet().stream()
-                .mapToDouble(
-                        row -> Math.max(row.getValue(), row.getKey().target().orElse(0.0)))
+    /** Returns the chart as SVG. */
+    public static String of(List<Ratio> ratios) {
+        double widest = ratios.stream()
+                .mapToDouble(ratio -> Math.max(ratio.value(), requireNonNullElse(ratio.aim(), 0.0)))
                 .reduce(1, Math::max);
         double scale = BARS / widest;
         int height = ROW * (ratios.size() + 1);
@@ -25,21 +27,19 @@ final class Plot {
                         + "<rect width='100%%' height='100%%' fill='white'/>%n",
                 LABELS + BARS + 60, height + 6));
         int y = ROW;
-        for (Map.Entry<Measure, Double> row : ratios.entrySet()) {
-            Measure measure = row.getKey();
-            double width = row.getValue() * scale;
+        for (Ratio ratio : ratios) {
+            double width = ratio.value() * scale;
             svg.append(format(
                     "<text x='%d' y='%d' text-anchor='end'>%s</text>%n",
-                    LABELS - 8, y + 14, XmlEscapers.xmlContentEscaper().escape(measure.name())));
+                    LABELS - 8, y + 14, XmlEscapers.xmlContentEscaper().escape(ratio.name())));
             svg.append(format(
                     "<rect x='%d' y='%d' width='%.1f' height='16' fill='%s'/>%n",
-                    LABELS, y + 2, width, measure.isMetBy(row.getValue()) ? "#2b6cb0" : "#c05621"));
+                    LABELS, y + 2, width, ratio.isMet() ? "#2b6cb0" : "#c05621"));
             svg.append(format(
-                    "<text x='%d' y='%d'>%s</text>%n", LABELS + BARS + 10, y + 14, Report.number(row.getValue())));
-            if (measure.target().isPresent()) {
-                svg.append(format(
-                        "<rect x='%.1f' y='%d' width='2' height='20'/>%n",
-                        LABELS + measure.target().get() * scale - 1, y));
+                    "<text x='%d' y='%d'>%s</text>%n", LABELS + BARS + 10, y + 14, Report.number(ratio.value())));
+            if (ratio.aim() != null) {
+                svg.append(
+                        format("<rect x='%.1f' y='%d' width='2' height='20'/>%n", LABELS + ratio.aim() * scale - 1, y));
             }
             y += ROW;
         }

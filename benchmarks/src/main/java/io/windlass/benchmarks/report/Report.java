@@ -42,7 +42,7 @@ public final class Report {
             table.append("| ").append(measure.name()).append(measure.unit().isEmpty() ? "" : ", " + measure.unit());
             sides.forEach(side -> table.append(" | ").append(summary(bySide.get(side))));
             Optional<Double> ratio = ratio(measure);
-            String verdict = ratio.map(value -> measure.isMetBy(value) ? ": met" : ": **missed**")
+            String verdict = ratio.map(value -> measure.at(value).isMet() ? ": met" : ": **missed**")
                     .orElse("");
             table.append(" | ")
                     .append(ratio.map(Report::number).orElse(""))
@@ -55,11 +55,11 @@ public final class Report {
         return table.toString();
     }
 
-    /** Returns an SVG chart of the ratios. */
-    public String plot() {
-        Map<Measure, Double> ratios = new LinkedHashMap<>();
-        samples.keySet().forEach(measure -> ratio(measure).ifPresent(ratio -> ratios.put(measure, ratio)));
-        return Plot.of(ratios);
+    /** Returns the ratio of each measure that has a peer. */
+    public List<Ratio> ratios() {
+        return samples.keySet().stream()
+                .flatMap(measure -> ratio(measure).map(measure::at).stream())
+                .toList();
     }
 
     private Optional<Double> ratio(Measure measure) {

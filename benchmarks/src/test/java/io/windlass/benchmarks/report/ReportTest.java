@@ -2,7 +2,10 @@ package io.windlass.benchmarks.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.windlass.json.Codec;
+import io.windlass.json.Json;
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ReportTest {
@@ -21,7 +24,7 @@ class ReportTest {
 
         assertThat(report.table())
                 .endsWith("| CPU, s | 6 (5 to 100) | 20 (one run) | 10 (9 to 10) | 0.6 | ≤ 0.5: **missed** |\n");
-        assertThat(report.plot()).contains(">CPU<", ">0.6<");
+        assertThat(Plot.of(report.ratios())).contains(">CPU<", ">0.6<");
     }
 
     @Test
@@ -32,6 +35,19 @@ class ReportTest {
         add("B", speed, 3);
 
         assertThat(report.table()).endsWith("| 3 | ≥ 2: met |\n");
+    }
+
+    @Test
+    void savedRatiosReadBackTheSame() {
+        for (Measure measure : List.of(Measure.cost("CPU", "s", 0.5), Measure.cost("Time", "s"))) {
+            add(Report.OURS, measure, 1);
+            add("A", measure, 3);
+        }
+
+        Json saved = Json.parse(Codec.encode(report.ratios()).toString());
+
+        assertThat(Codec.decode(saved, Ratio[].class))
+                .containsExactly(new Ratio("CPU", 1.0 / 3, 0.5, false), new Ratio("Time", 1.0 / 3, null, false));
     }
 
     @Test
