@@ -80,7 +80,7 @@ public final class Controller {
         this.queue = new WorkQueue<>(scheduler, ObjectKey::namespace, services.backoff(), this::keyBecameReady);
         this.workers = new Workers(definition.name(), queue, services, this::work, onDeath);
         this.retries = new Retries(definition.name(), queue, scheduler);
-        this.wakeups = new Wakeups(queue);
+        this.wakeups = new Wakeups(definition, queue);
         this.unknown = new UnknownWrites(services);
         this.lostChildren =
                 new LostChildren(definition.kind(), services.informers().obtain(definition.kind()));

@@ -51,6 +51,7 @@ public final class ControllerBuilder<T> {
     private final Map<ResourceType, BiPredicate<JsonObject, JsonObject>> filters = new HashMap<>();
     private String name;
     private int workers;
+    private Duration batchPeriod = Duration.ZERO;
     private String finalizer = "";
     private @Nullable Reconciler<T> deleting;
     private @Nullable Reconciler<ObjectKey> gone;
@@ -87,6 +88,18 @@ public final class ControllerBuilder<T> {
     public ControllerBuilder<T> workers(int count) {
         checkArgument(count > 0, "a controller needs at least one worker, not %s", count);
         this.workers = count;
+        return this;
+    }
+
+    /**
+     * Lets a change of another kind wait this long, so that those which follow it share one reconcile. It is for an
+     * owner of many children, each of whose changes would cause a pass over all. A change of its own kind never waits.
+     */
+    @Experimental
+    @CanIgnoreReturnValue
+    public ControllerBuilder<T> batchesChanges(Duration period) {
+        checkArgument(!period.isNegative(), "the period of a batch must not be negative, but is %s", period);
+        this.batchPeriod = period;
         return this;
     }
 
@@ -301,6 +314,7 @@ public final class ControllerBuilder<T> {
                 name,
                 kind,
                 workers,
+                batchPeriod,
                 ImmutableMap.copyOf(kinds),
                 Set.copyOf(owned),
                 Set.copyOf(optional),

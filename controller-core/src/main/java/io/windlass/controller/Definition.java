@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that a controller's author declared.
  *
+ * @param batchPeriod how long a change of another kind waits for more; zero if it does not
  * @param kinds every kind that it reads, its own first
  * @param optional those that it can do without
  * @param lazy those whose caches it needs only once its own kind has an object
@@ -30,6 +31,7 @@ record Definition<T>(
         String name,
         Kind<T> kind,
         int workers,
+        Duration batchPeriod,
         Map<ResourceType, Kind<?>> kinds,
         Set<ResourceType> owned,
         Set<ResourceType> optional,
@@ -82,6 +84,7 @@ record Definition<T>(
                 name,
                 kind.as(ObjectKey.class),
                 workers,
+                batchPeriod,
                 kinds,
                 owned,
                 optional,

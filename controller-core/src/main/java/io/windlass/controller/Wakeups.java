@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * are matched only at the end, because a watch event can arrive before the write's reply.
  */
 final class Wakeups {
+    private final Definition<?> definition;
     private final WorkQueue<ObjectKey> queue;
     private final Map<ObjectKey, Pending> inTurn = new ConcurrentHashMap<>();
 
@@ -42,7 +43,8 @@ final class Wakeups {
         }
     }
 
-    Wakeups(WorkQueue<ObjectKey> queue) {
+    Wakeups(Definition<?> definition, WorkQueue<ObjectKey> queue) {
+        this.definition = definition;
         this.queue = queue;
     }
 
@@ -56,7 +58,7 @@ final class Wakeups {
             return pending;
         });
         if (held == null) {
-            queue.add(key, priority);
+            enqueue(key, priority, cause);
         }
     }
 
@@ -70,8 +72,17 @@ final class Wakeups {
         Pending pending = requireNonNull(inTurn.remove(key));
         pending.causes.forEach((cause, priority) -> {
             if (!backsOff || !pending.written.contains(cause)) {
-                queue.add(key, priority);
+                enqueue(key, priority, cause);
             }
         });
+    }
+
+    private void enqueue(ObjectKey key, Priority priority, Revision cause) {
+        if (definition.batchPeriod().isZero()
+                || cause.type().equals(definition.kind().resource())) {
+            queue.add(key, priority);
+        } else {
+            queue.addAfter(key, definition.batchPeriod());
+        }
     }
 }

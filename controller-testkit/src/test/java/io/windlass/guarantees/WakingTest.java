@@ -40,6 +40,28 @@ class WakingTest extends OnAFakeCluster {
     }
 
     @Test
+    void changesOfAnotherKindShareOneReconcileInEachBatchPeriod() {
+        manager.controller(Widget.KIND)
+                .batchesChanges(Duration.ofSeconds(1))
+                .watches(Kinds.CONFIG_MAP, (map, caches) -> List.of(A))
+                .reconcile(this::note);
+        manager.start();
+        pass(1);
+        cluster.put(Widget.KIND, Widget.named("a", 1));
+        pass(0);
+        assertThat(woken).hasSize(1);
+
+        for (int i = 0; i < 25; i++) {
+            cluster.load("{apiVersion: v1, kind: ConfigMap, metadata: {name: m%d}}".formatted(i));
+            pass(0.1);
+        }
+        assertThat(woken).hasSize(3);
+
+        pass(10);
+        assertThat(woken).hasSize(4);
+    }
+
+    @Test
     void aReferencedObjectWakesThoseThatNameItInItsOwnNamespace() {
         manager.controller(Widget.KIND)
                 .references(

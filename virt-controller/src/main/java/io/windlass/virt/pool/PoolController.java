@@ -18,12 +18,16 @@ import java.util.Optional;
 
 /** Keeps the VMs of each VirtualMachinePool. */
 public final class PoolController {
+    /** Each pass reads every member, and each member changes a dozen times as it starts. */
+    private static final Duration BATCH_PERIOD = Duration.ofMillis(500);
+
     private PoolController() {}
 
     /** Adds the controller to a manager. */
     public static void register(Manager manager, int workers) {
         VmDisk.declare(manager.controller(VmPool.KIND))
                 .workers(workers)
+                .batchesChanges(BATCH_PERIOD)
                 .owns(PoolMember.KIND)
                 .owns(ControllerRevision.KIND)
                 .lazy(ControllerRevision.KIND)

@@ -25,6 +25,9 @@ import java.util.stream.IntStream;
 public final class ReplicaSetController {
     private static final Kind<VirtualMachineInstance> VMI = VirtualMachineInstance.KIND;
 
+    /** Each pass reads every replica, and writes the status if one more has become ready. */
+    private static final Duration BATCH_PERIOD = Duration.ofMillis(250);
+
     private ReplicaSetController() {}
 
     /** Adds the controller to a manager. */
@@ -32,6 +35,7 @@ public final class ReplicaSetController {
         manager.controller(VmiReplicaSet.KIND)
                 .named("virtualmachinereplicaset-controller")
                 .workers(workers)
+                .batchesChanges(BATCH_PERIOD)
                 .adopts(VMI, set -> Selector.of(set.spec().selector()))
                 .wakesOnlyFor(VMI, Replicas::relevantPart)
                 .whenDeleting(ReplicaSetController::reconcile)
