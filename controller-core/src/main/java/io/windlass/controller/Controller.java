@@ -38,6 +38,8 @@ import org.slf4j.MDC;
 
 /** A declared controller. Its manager starts and stops it. Safe for any thread. */
 public final class Controller {
+    private static final Duration FIRST_USE_RECHECK = Duration.ofMillis(100);
+
     private final Definition<?> definition;
     private final Scheduler scheduler;
     private final Caches caches;
@@ -89,7 +91,7 @@ public final class Controller {
         this.cleanups = new RepeatedCleanups(scheduler, queue::add);
         this.turn = new Turn<>(
                 definition, caches, services, new Turn.Memory(unknown, applied, cleanups, lazyCaches), metrics);
-        this.namespaces = new NamespaceGate(definition, caches, queue::add);
+        this.namespaces = new NamespaceGate(definition, caches, lazyCaches, queue::add);
         this.observations = services.observations();
         if (definition.predecessor().isPresent()) {
             definition.ownedKinds().forEach(child -> caches.store(child).addIndex(InheritedChildren.indexOf(child)));
@@ -309,6 +311,9 @@ public final class Controller {
                 queue.resetBackoff(key);
                 retries.forget(key);
             }
+        } else if (current != null && !lazyCaches.haveBeenListed()) {
+            // A first use must not count as a failed attempt.
+            queue.addAfter(key, FIRST_USE_RECHECK);
         } else if (current != null) {
             queue.retry(key);
         }

@@ -199,7 +199,8 @@ public final class ControllerBuilder<T> {
     /**
      * Declares a kind that is neither listed nor watched until the controller's own kind has its first object, unless
      * another controller needs it sooner. The reconciler always sees it whole. Until then it reads as empty to mappers
-     * and to {@link #whenGone}, and a missing right to read it goes unnoticed.
+     * and to {@link #whenGone}, and a missing right to read it goes unnoticed. After that, such a right
+     * holds up this controller and does not stop the manager.
      */
     @Experimental
     @CanIgnoreReturnValue

@@ -49,7 +49,7 @@ final class Informers {
         options.put(kind.resource(), change.apply(options.getOrDefault(kind.resource(), defaults)));
     }
 
-    /** Returns the kind's cache, which is to be filled from now on. */
+    /** Returns the kind's cache, and counts it among those that are {@link #wanted}. */
     @CanIgnoreReturnValue
     synchronized Informer obtain(Kind<?> kind) {
         Informer informer = declare(kind);
@@ -59,7 +59,7 @@ final class Informers {
         return informer;
     }
 
-    /** Returns the kind's cache, which stays empty until somebody obtains it. */
+    /** Returns the kind's cache, without asking for it to be started. */
     synchronized Informer declare(Kind<?> kind) {
         Informer informer = byType.get(kind.resource());
         if (informer == null) {

@@ -32,7 +32,7 @@ final class LazyCaches {
     }
 
     boolean doesWithout(Informer informer) {
-        return !firstUse.isDone() && lazy.contains(informer);
+        return !firstUse.isDone() && lazy.contains(informer) && !informer.hasStarted();
     }
 
     /** An object is in its store a moment before {@link #doesWithout} knows of it, so each reconcile asks this. */

@@ -39,7 +39,11 @@ final class LostChildren {
     synchronized void lost(ResourceType type, Metadata child) {
         child.controller().filter(owner -> owner.is(kind)).ifPresent(owner -> {
             if (!recent.add(new Loss(owner.uid(), type, child.name()))) {
-                doubted.add(ObjectKey.of(kind.resource().namespaced() ? child.namespace() : "", owner.name()));
+                ObjectKey key = ObjectKey.of(kind.resource().namespaced() ? child.namespace() : "", owner.name());
+                // An owner that has left the cache may never be woken, and so never be removed from this set.
+                if (owners.store().get(key) != null) {
+                    doubted.add(key);
+                }
             } else if (recent.size() > REMEMBERED) {
                 recent.remove(recent.iterator().next());
             }

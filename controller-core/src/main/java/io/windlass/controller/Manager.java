@@ -126,11 +126,16 @@ public final class Manager implements AutoCloseable {
 
     /** Returns the shared cache of a kind. Before the start, one is made if there is none. */
     public synchronized Informer informer(Kind<?> kind) {
+        Supervisor current = supervisor;
         checkState(
-                supervisor == null || services.informers().byType().containsKey(kind.resource()),
+                current == null || services.informers().byType().containsKey(kind.resource()),
                 "the manager has started, and has no cache of %s",
                 kind);
-        return services.informers().obtain(kind);
+        Informer informer = services.informers().obtain(kind);
+        if (current != null && !informer.hasStarted()) {
+            services.scheduler().execute(() -> current.startLate(informer));
+        }
+        return informer;
     }
 
     /** Returns every cache that has been declared so far. */
@@ -138,7 +143,10 @@ public final class Manager implements AutoCloseable {
         return List.copyOf(services.informers().byType().values());
     }
 
-    /** Returns a reader of every cache that has been declared so far. Standbys keep theirs current too. */
+    /**
+     * Returns a reader of every cache that has been declared so far. Standbys keep theirs current too. A
+     * {@linkplain ControllerBuilder#lazy lazy} kind reads as empty and as not served until it has been listed.
+     */
     public Caches caches() {
         return new Caches(services.informers().byType());
     }

@@ -8,7 +8,8 @@ import java.util.Collection;
 public interface Mapper<R> {
     /**
      * Called for both the old and the new state of each change. It holds up the cache, so it may read indexes but must
-     * not block or scan.
+     * not block or scan. It must have no side effect, since it is not called while the controller is stopped, or has
+     * neither an object nor a {@code whenGone} handler.
      */
     Collection<ObjectKey> keysFor(R object, Caches caches);
 }

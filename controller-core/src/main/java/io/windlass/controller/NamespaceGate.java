@@ -22,10 +22,11 @@ import java.util.function.Consumer;
 final class NamespaceGate {
     private final List<Informer> informers;
     private final Set<ResourceType> optional;
+    private final LazyCaches lazyCaches;
     private final Consumer<ObjectKey> enqueue;
     private final Map<String, Set<ObjectKey>> held = new TreeMap<>();
 
-    NamespaceGate(Definition<?> definition, Caches caches, Consumer<ObjectKey> enqueue) {
+    NamespaceGate(Definition<?> definition, Caches caches, LazyCaches lazyCaches, Consumer<ObjectKey> enqueue) {
         Informer own = requireNonNull(caches.informers.get(definition.kind().resource()));
         // A cache with another selector may never cover the key's namespace.
         this.informers = caches.informers.values().stream()
@@ -36,6 +37,7 @@ final class NamespaceGate {
                                 .equals(own.options().namespaceLabels()))
                 .toList();
         this.optional = definition.optional();
+        this.lazyCaches = lazyCaches;
         this.enqueue = enqueue;
     }
 
@@ -80,6 +82,7 @@ final class NamespaceGate {
         return informers.stream().allMatch(informer -> {
             CacheHealth.State state = informer.stateIn(namespace);
             return state == CacheHealth.State.SYNCED
+                    || lazyCaches.doesWithout(informer)
                     || (state == CacheHealth.State.ABSENT
                             && optional.contains(informer.kind().resource()));
         });

@@ -12,7 +12,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -38,7 +37,8 @@ final class Supervisor implements Leadership.Listener {
     /** The caches that may still lack the last leader's writes. */
     private final Set<Informer> behind = new HashSet<>();
 
-    private final Set<Informer> started = new LinkedHashSet<>();
+    private final Set<Informer> started = new HashSet<>();
+    private final Set<Informer> neededToStart = new HashSet<>();
 
     private volatile @Nullable Fence term;
     private boolean cachesStarted;
@@ -78,9 +78,17 @@ final class Supervisor implements Leadership.Listener {
             return;
         }
         cachesStarted = true;
+        neededToStart.addAll(services.informers().wanted());
         start(services.informers().wanted());
         for (Controller controller : controllers) {
             controller.lazyCaches().onFirstUse(lazy -> services.scheduler().execute(() -> start(lazy)));
+        }
+    }
+
+    /** Starts a lazy cache that is asked for by name. Before the others have started, it starts with them. */
+    synchronized void startLate(Informer informer) {
+        if (cachesStarted) {
+            start(List.of(informer));
         }
     }
 
@@ -174,8 +182,11 @@ final class Supervisor implements Leadership.Listener {
                 .ifPresent(error -> fail.accept(new ManagerException(
                         readersOf(informer) + " cannot go on: the cache of " + informer.kind() + " died of " + error,
                         error)));
-        if (isRefused(informer)) {
+        if (isRefused(informer) && neededToStart.contains(informer)) {
             awaitRight(informer);
+        } else if (isRefused(informer)) {
+            // One feature's missing right must not end a process whose other controllers are at work.
+            LOG.error("{} waits: {}", readersOf(informer), informer.health().problem());
         }
         controllers.forEach(Controller::cachesChanged);
         update();

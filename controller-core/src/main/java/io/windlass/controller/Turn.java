@@ -98,7 +98,7 @@ final class Turn<T> {
             reports.forget(key);
             return gone(start);
         }
-        // The controller enqueues every key once they have been.
+        // Once the lazy caches are listed, the controller enqueues every key again.
         return lazyCaches.haveBeenListed()
                 ? present(object, start)
                 : new Attempt.Skipped("its caches are being listed");

@@ -79,10 +79,11 @@ final class Wakeups {
 
     private void enqueue(ObjectKey key, Priority priority, Revision cause) {
         if (definition.batchPeriod().isZero()
+                || priority == Priority.BACKGROUND
                 || cause.type().equals(definition.kind().resource())) {
             queue.add(key, priority);
         } else {
-            queue.addAfter(key, definition.batchPeriod());
+            queue.addFreshAfter(key, definition.batchPeriod());
         }
     }
 }

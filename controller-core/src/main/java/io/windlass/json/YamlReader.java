@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.events.AliasEvent;
 import org.yaml.snakeyaml.events.Event;
@@ -181,8 +182,9 @@ final class YamlReader {
 
     private Json scalar(ScalarEvent scalar) {
         String text = scalar.getValue();
-        Tag tag = scalar.getTag() == null ? null : new Tag(scalar.getTag().strip());
-        if (Tag.BINARY.equals(tag)) {
+        // Compared as text, since Tag's constructor throws on some that the parser lets through.
+        String tag = scalar.getTag();
+        if (Tag.BINARY.getValue().equals(tag)) {
             try {
                 return Json.of(new String(Base64.getMimeDecoder().decode(text), UTF_8));
             } catch (IllegalArgumentException e) {
@@ -191,7 +193,9 @@ final class YamlReader {
         }
         boolean typed = tag == null
                 ? scalar.isPlain()
-                : List.of(Tag.NULL, Tag.BOOL, Tag.INT, Tag.FLOAT).contains(tag);
+                : Stream.of(Tag.NULL, Tag.BOOL, Tag.INT, Tag.FLOAT)
+                        .map(Tag::getValue)
+                        .anyMatch(tag::equals);
         if (!typed) {
             return Json.of(text);
         }

@@ -147,6 +147,20 @@ public final class WorkQueue<K> {
         }
     }
 
+    /** Does what {@link #addAfter} does, but the key will be fresh, whatever priority it was last taken at. */
+    @Internal
+    public void addFreshAfter(K key, Duration delay) {
+        if (!closed) {
+            lock.lock();
+            try {
+                entry(key).taken = Priority.FRESH;
+                addAfter(key, delay);
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
     /** Counts a failure, and adds the key after its backoff. There is no last attempt. */
     public void retry(K key) {
         lock.lock();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kubernetes.client.openapi.models.V1ConfigMap;
 import io.kubernetes.client.openapi.models.V1ObjectMeta;
+import io.windlass.cache.Informer;
 import io.windlass.client.RefusedException;
 import io.windlass.client.Request;
 import io.windlass.client.Verb;
@@ -13,6 +14,8 @@ import io.windlass.controller.Result;
 import io.windlass.health.CacheHealth;
 import io.windlass.health.ControllerHealth;
 import io.windlass.resource.Kinds;
+import io.windlass.resource.ObjectKey;
+import io.windlass.resource.Selector;
 import io.windlass.time.Cancellable;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,6 +89,57 @@ class WhatIsUnusedCostsNothingTest extends OnAFakeCluster {
         outage.cancel();
         pass(10);
         assertThat(configMapsSeen).isNotEmpty().containsOnly(1);
+    }
+
+    @Test
+    void aMissingRightToALazyKindHoldsItsControllerAndStopsNothingElse() {
+        Manager manager = startLazy(managerOver(network));
+        network.refuse(Kinds.CONFIG_MAP, 403);
+
+        cluster.put(Widget.KIND, Widget.named("a", 1));
+        pass(600);
+        assertThat(manager.stopped()).isNotDone();
+        assertThat(configMapsSeen).isEmpty();
+
+        network.beforeRequest = request -> {};
+        pass(10);
+        assertThat(configMapsSeen).isNotEmpty();
+    }
+
+    @Test
+    void askingForALazyCacheByNameStartsIt() {
+        putConfigMap("old");
+        Manager manager = startLazy(managerOver(network));
+
+        Informer configMaps = manager.informer(Kinds.CONFIG_MAP);
+        pass(1);
+
+        assertThat(configMaps.store().size()).isOne();
+    }
+
+    @Test
+    void aLazyKindDoesNotHoldBackWhenGoneInNamespacesChosenByLabel() {
+        cluster.load("""
+                {apiVersion: v1, kind: Namespace, metadata: {name: left, labels: {managed: 'yes'}}}
+                ---
+                {apiVersion: v1, kind: Secret, metadata: {namespace: left, name: orphan}}""");
+        List<ObjectKey> swept = new ArrayList<>();
+        Manager manager = managerOver(network)
+                .caches(cache -> cache.inNamespacesLabelled(Selector.parse("managed")))
+                .build();
+        manager.controller(Widget.KIND)
+                .lazy(Kinds.CONFIG_MAP)
+                .watches(Kinds.SECRET.raw(), (secret, caches) -> List.of(ObjectKey.of(secret)))
+                .whenGone((key, context) -> {
+                    swept.add(key);
+                    return Result.done();
+                })
+                .reconcile((widget, context) -> Result.done());
+
+        manager.start();
+        pass(1);
+
+        assertThat(swept).contains(ObjectKey.of("left", "orphan"));
     }
 
     @Test

@@ -98,7 +98,7 @@ enum Fleet {
     }
 
     /** What it took to bring a fleet to Ready. */
-    record Cost(Daemon daemon, double seconds, Writes writes, Usage usage) {}
+    record Cost(Daemon daemon, double seconds, Writes writes, Usage usageBefore, Usage usage) {}
 
     abstract void create(Arena arena, String namespace, int count);
 
@@ -110,13 +110,14 @@ enum Fleet {
         arena.observer.client().create(VirtualMachine.KIND.raw(), named(PLAIN_VM, arena.plane.newNamespace(), "first"));
         daemon.await(arena.whenReady(VirtualMachine.KIND, 1));
 
+        Usage before = daemon.usage();
         AuditLog log = arena.plane.audit().fromNow();
         CompletableFuture<Long> ready = arena.whenReady(VirtualMachine.KIND, count + 1);
         long started = System.nanoTime();
         create(arena, namespace, count);
         double seconds = Observer.seconds(started, daemon.await(ready));
         Writes writes = daemon.writesOnceQuiet(log);
-        return new Cost(daemon, seconds, writes, daemon.usage());
+        return new Cost(daemon, seconds, writes, before, daemon.usage());
     }
 
     private static JsonObject named(String yaml, String namespace, String name) {

@@ -10,7 +10,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Compares virt-controller with itself: the run with fewer VMs takes the peer's place in the report. */
+/**
+ * Compares virt-controller with itself: the run with fewer VMs takes the peer's place in the report. What the process
+ * had used by its first VM is left out, or a fixed cost that is spread over more VMs would hide any growth.
+ */
 @Command(name = "growth", description = "virt-controller: the cost of each VM among many, over that among a tenth.")
 public final class GrowthBenchmark implements Callable<Integer> {
     @Mixin
@@ -34,11 +37,11 @@ public final class GrowthBenchmark implements Callable<Integer> {
                 Fleet.Cost cost = Fleet.PLAIN.run(arena, count == most ? side : side.named("At " + few), count);
                 Daemon daemon = cost.daemon();
                 daemon.report(Measure.cost(title + "time to Ready", "ms"), 1000 * cost.seconds() / count);
-                daemon.report(
-                        Measure.cost(title + "CPU", "ms", 1.1), cost.usage().cpuMillis() / count);
-                daemon.report(
-                        Measure.cost(title + "peak resident memory", "KiB", 1.1),
-                        1024 * cost.usage().peakMebibytes() / count);
+                double cpuMillis = cost.usage().cpuMillis() - cost.usageBefore().cpuMillis();
+                double mebibytes =
+                        cost.usage().peakMebibytes() - cost.usageBefore().peakMebibytes();
+                daemon.report(Measure.cost(title + "CPU", "ms", 1.1), cpuMillis / count);
+                daemon.report(Measure.cost(title + "peak resident memory", "KiB", 1.1), 1024 * mebibytes / count);
             }
         });
         rounds.publish("growth");

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /**
  * The daemons of an archive, each with an ahead-of-time cache of the classes that it uses. A cache fits only the JVM
- * that wrote it, so the copy has its own. A launcher uses both if it finds {@code NAME.aot} beside its jar.
+ * that wrote it, so the copy has its own. A launcher uses both if it finds them beside its jar.
  */
 final class TrainedCopy {
     private static final List<String> DAEMONS = List.of("virt-controller", "virt-operator", "cdi-controller");
@@ -99,14 +99,16 @@ final class TrainedCopy {
         return new Project(
                 root,
                 Project.Layout.ARCHIVE,
-                daemon -> List.of(
-                        share.resolve("runtime/bin/java").toString(),
-                        "-XX:AOTCacheOutput=" + share.resolve(daemon + ".aot")));
+                daemon ->
+                        List.of(share.resolve("runtime/bin/java").toString(), "-XX:AOTCacheOutput=" + cacheOf(daemon)));
     }
 
     /** By default the JVM starts without a cache that does not fit, so a bad one would only show as a slow start. */
     void requireUsableCaches(Path logs) {
         for (String daemon : DAEMONS) {
+            if (!Files.isRegularFile(cacheOf(daemon))) {
+                throw new DaemonException(daemon + " has written no cache");
+            }
             ProcessBuilder command =
                     new ProcessBuilder(root.resolve("bin").resolve(daemon).toString(), "--version");
             command.environment().put("WINDLASS_JAVA_OPTS", "-XX:AOTMode=on");
@@ -117,6 +119,10 @@ final class TrainedCopy {
                 }
             }
         }
+    }
+
+    private Path cacheOf(String daemon) {
+        return share.resolve(daemon + ".aot");
     }
 
     private Path jarOf(String daemon) {

@@ -30,7 +30,7 @@ record Evacuation(
         List<LauncherPod> pods) {
     private static final Set<String> MIGRATING_STRATEGIES = Set.of("LiveMigrate", "LiveMigrateIfPossible");
 
-    /** Returns all that the methods below read of a VMI. */
+    /** Returns the parts of a VMI that decide whether a migration is due or called off. */
     static List<Object> relevantPart(VirtualMachineInstance vmi) {
         VmiStatus status = vmi.status();
         return List.of(

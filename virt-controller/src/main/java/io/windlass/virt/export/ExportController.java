@@ -68,7 +68,7 @@ public final class ExportController {
                 .optional(VolumeSnapshot.KIND)
                 .lazy(VolumeSnapshot.KIND)
                 .optional(ExportSettings.KIND)
-                .lazy(ControllerRevision.KIND)
+                .reads(ControllerRevision.KIND)
                 .reconcile(exports::reconcile);
     }
 

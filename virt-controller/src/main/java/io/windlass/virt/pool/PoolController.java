@@ -30,7 +30,6 @@ public final class PoolController {
                 .batchesChanges(BATCH_PERIOD)
                 .owns(PoolMember.KIND)
                 .owns(ControllerRevision.KIND)
-                .lazy(ControllerRevision.KIND)
                 .index(PoolObservation.BY_POOL)
                 .watches(
                         PoolMember.KIND,

@@ -73,7 +73,7 @@ public final class RestoreController {
                 .optional(VolumeSnapshot.KIND)
                 .lazy(VolumeSnapshot.KIND)
                 .reads(Kinds.STORAGE_CLASS)
-                .lazy(ControllerRevision.KIND)
+                .reads(ControllerRevision.KIND)
                 .whenDeleting(restores::reconcile)
                 .whenGone(RestoreController::unlockAfter)
                 .reconcile(restores::reconcile);

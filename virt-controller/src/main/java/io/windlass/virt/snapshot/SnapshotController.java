@@ -67,7 +67,7 @@ public final class SnapshotController {
                         (pvc, caches) -> Dependents.sourceOf(pvc)
                                 .map(key -> snapshotsOf(key, caches))
                                 .orElse(List.of()))
-                .lazy(ControllerRevision.KIND)
+                .reads(ControllerRevision.KIND)
                 .whenDeleting(snapshots::reconcile)
                 .whenGone(snapshots::unlockAfter);
         Dependents.declare(controller);

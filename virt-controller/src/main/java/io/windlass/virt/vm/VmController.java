@@ -66,7 +66,6 @@ public final class VmController {
                 // Any VMI of the VM's name matters: an orphan is adopted, and another owner's is waited out.
                 .watches(VMI.raw(), (vmi, caches) -> ifVmExists(ObjectKey.of(vmi), caches))
                 .owns(ControllerRevision.KIND)
-                .lazy(ControllerRevision.KIND)
                 .owns(DataVolume.KIND)
                 .optional(VmiMigration.KIND)
                 .index(VmiMigration.BY_VMI)

@@ -107,7 +107,9 @@ final class VolumeMove implements LiveUpdate {
         if (listed.isEmpty()) {
             VirtualMachineInstance told = showingMissingDestination(moves, change, caches);
             // A pass that was due only for the condition must not begin a move, so removing it is a step of its own.
-            return moves.isEmpty() || !told.equals(change.vmi()) ? told : begin(moves, change, caches);
+            return moves.isEmpty() || awaitsDestination(change.vmi()) || awaitsDestination(told)
+                    ? told
+                    : begin(moves, change, caches);
         }
         if (listed.stream().allMatch(move -> Moves.names(change.wanted(), move.volumeName(), move.source()))) {
             return cancel(listed, change);
@@ -124,11 +126,20 @@ final class VolumeMove implements LiveUpdate {
                 change);
     }
 
+    @Override
+    public Optional<Blocked> obstacle(LiveChange change) {
+        return change.vmi()
+                .status()
+                .condition(VirtConditions.VOLUMES_CHANGE)
+                .filter(condition -> condition.hasReason(DESTINATION_MISSING))
+                .map(condition -> Blocked.of(FAILURE, "The volume migration waits. " + condition.message()));
+    }
+
     private static boolean awaitsDestination(VirtualMachineInstance vmi) {
         return vmi.status().hasReason(VirtConditions.VOLUMES_CHANGE, DESTINATION_MISSING);
     }
 
-    /** KubeVirt's clients look for this wait on the VMI. The VM shows it too, once {@link #begin} has refused. */
+    /** KubeVirt's clients look for this wait on the VMI. */
     private static VirtualMachineInstance showingMissingDestination(
             List<MigratedVolume> moves, LiveChange change, Caches caches) {
         VirtualMachineInstance vmi = change.vmi();

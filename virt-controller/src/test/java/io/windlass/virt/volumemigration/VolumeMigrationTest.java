@@ -141,9 +141,23 @@ class VolumeMigrationTest {
     }
 
     @Test
+    void aDestinationThatArrivesAfterTheMoveWasRefusedStartsNoCopy() {
+        moveTo("later");
+        rig.configure("{vmRolloutStrategy: Stage}");
+
+        rig.load(Guests.pvc("later", "ReadWriteOnce"));
+
+        assertThat(rig.vmi().status().migratedVolumes()).isEmpty();
+        assertThat(rig.vmi().status().condition("VolumesChange")).isEmpty();
+        assertThat(rig.vmCondition("RestartRequired")).contains("vmRolloutStrategy");
+    }
+
+    @Test
     void aMissingDestinationIsWaitedFor() {
         moveTo("later");
-        assertThat(rig.vmCondition("Failure")).contains("PVC later, which does not exist");
+        assertThat(rig.vmCondition("Failure"))
+                .startsWith("True VolumesUpdateError")
+                .contains("doesn't exist: PVC later");
         assertThat(rig.vmi().status().condition("VolumesChange")).hasValueSatisfying(condition -> {
             assertThat(condition.isFalse()).isTrue();
             assertThat(condition.message()).isEqualTo("One of the destination volumes doesn't exist: PVC later");
