@@ -162,7 +162,7 @@
   </build>
 
   <profiles>
-    <!-- -Dimage.jdk=FOLDER gives the images a runtime cut from that JDK, and caches that were trained on it. -->
+    <!-- -Dimage.jdk=FOLDER gives the images a runtime cut from that JDK, and class data that was saved with it. -->
     <profile>
       <id>trained</id>
       <activation>
@@ -172,7 +172,8 @@
       </activation>
       <properties>
         <image.base>debian:13-slim</image.base>
-        <unpacked>${project.build.directory}/trained</unpacked>
+        <trained.root>${project.build.directory}/trained</trained.root>
+        <unpacked>${trained.root}/usr</unpacked>
       </properties>
       <build>
         <plugins>
@@ -189,7 +190,11 @@
                 </goals>
                 <configuration>
                   <executable>${archive}/bin/sandbox</executable>
-                  <arguments><argument>train</argument><argument>${unpacked}</argument></arguments>
+                  <arguments>
+                    <argument>train</argument>
+                    <argument>${unpacked}</argument>
+                    <argument>--image-root=${trained.root}</argument>
+                  </arguments>
                   <environmentVariables><JAVA_HOME>${image.jdk}</JAVA_HOME></environmentVariables>
                 </configuration>
               </execution>

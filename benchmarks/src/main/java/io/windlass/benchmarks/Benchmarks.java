@@ -7,6 +7,8 @@ import io.windlass.benchmarks.daemons.VirtBenchmark;
 import io.windlass.benchmarks.daemons.VmBenchmark;
 import io.windlass.benchmarks.library.LibraryBenchmark;
 import io.windlass.benchmarks.library.QueueBenchmark;
+import io.windlass.daemon.logging.Logs;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -32,6 +34,9 @@ public final class Benchmarks {
 
     /** Runs one benchmark. */
     public static void main(String[] args) {
+        if (LoggerFactory.getILoggerFactory() instanceof Logs logs) {
+            logs.quieten();
+        }
         System.exit(new CommandLine(new Benchmarks())
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .execute(args));

@@ -14,6 +14,7 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -29,12 +30,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Bindings for the types that have no fields of their own. */
 final class ScalarBindings {
-
+    private static final Pattern WHOLE_SECONDS_IN_UTC = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\dZ");
     private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
@@ -205,11 +207,26 @@ final class ScalarBindings {
     }
 
     private static Instant instant(Json json) {
+        String text = text(json);
         try {
-            return OffsetDateTime.parse(text(json)).toInstant();
+            // Every condition has two times in this form. With DateTimeFormatter they take 4% of virt-controller's CPU.
+            return WHOLE_SECONDS_IN_UTC.matcher(text).matches()
+                    ? LocalDateTime.of(
+                                    digits(text, 0, 4),
+                                    digits(text, 5, 7),
+                                    digits(text, 8, 10),
+                                    digits(text, 11, 13),
+                                    digits(text, 14, 16),
+                                    digits(text, 17, 19))
+                            .toInstant(ZoneOffset.UTC)
+                    : OffsetDateTime.parse(text).toInstant();
         } catch (DateTimeException e) {
             throw new JsonException("expected an RFC 3339 time but found " + json, e);
         }
+    }
+
+    private static int digits(String text, int from, int to) {
+        return Integer.parseInt(text, from, to, 10);
     }
 
     private static Json toTheSecond(Instant time) {

@@ -110,10 +110,10 @@ class ArchiveIT {
     }
 
     @Test
-    void aTrainedDaemonRunsOnTheRuntimeBesideItsCache() throws IOException {
+    void aTrainedDaemonRunsOnTheRuntimeBesideItsJar() throws IOException {
         Path share = Files.createDirectories(folder.toRealPath().resolve("my copy/share/windlass"));
         Files.createFile(share.resolve("virt-operator.jar"));
-        Files.createFile(share.resolve("virt-operator.aot"));
+
         Files.createSymbolicLink(
                 Files.createDirectories(share.resolve("runtime/bin")).resolve("java"), Path.of("/bin/echo"));
         Path launcher = Files.copy(
@@ -122,7 +122,7 @@ class ArchiveIT {
 
         assertThat(Outcome.of(archive.command(launcher, "check")).output())
                 .isEqualToIgnoringNewLines(
-                        "@%1$s/jvm.options -XX:AOTCache=%1$s/virt-operator.aot -jar %1$s/virt-operator.jar check"
+                        "@%1$s/jvm.options -XX:SharedArchiveFile=%1$s/virt-operator.jsa -jar %1$s/virt-operator.jar check"
                                 .formatted(share));
     }
 

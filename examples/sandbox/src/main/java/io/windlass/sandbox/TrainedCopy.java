@@ -10,33 +10,29 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.Optional;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 
 /**
- * The daemons of an archive, each with an ahead-of-time cache of the classes that it uses. A cache fits only the JVM
- * that wrote it, so the copy has its own. A launcher uses both if it finds them beside its jar.
+ * The daemons of an archive, each with a class-data archive of the classes that it uses. That fits only the JVM that
+ * wrote it, so the copy has its own. A launcher uses both if it finds them beside its jar.
  */
 final class TrainedCopy {
     private static final List<String> DAEMONS = List.of("virt-controller", "virt-operator", "cdi-controller");
 
-    private static final int FIRST_JAVA_THAT_TRAINS = 25;
-
-    /** The JVM ignores a cache if its jar's time has changed, and Jib gives every file of an image this one. */
+    /** The JVM ignores class data if its jar's time has changed, and Jib gives every file of an image this one. */
     private static final FileTime TIME_IN_AN_IMAGE = FileTime.fromMillis(1000);
 
-    /** No daemon names these. They are for whoever has to look into one. */
-    private static final String DIAGNOSTIC_MODULES = "jdk.jcmd,jdk.jfr";
+    /** No daemon names these. Java 17 has the elliptic curves of TLS in the first; the others are for diagnosis. */
+    private static final String MORE_MODULES = "jdk.crypto.ec,jdk.jcmd,jdk.jfr";
 
-    /** Java 17 would refuse these in jvm.options. */
-    private static final String RUNTIME_OPTIONS = "-XX:+UseCompactObjectHeaders";
-
-    private final Path root;
+    private final Path folder;
     private final Path share;
 
-    private TrainedCopy(Path root) {
-        this.root = root;
-        this.share = root.resolve("share/windlass");
+    private TrainedCopy(Path folder) {
+        this.folder = folder;
+        this.share = folder.resolve("share/windlass");
     }
 
     /** Copies the launchers, the jars and their options. */
@@ -47,10 +43,6 @@ final class TrainedCopy {
         if (Files.exists(folder)) {
             throw new DaemonException(folder + " exists already; delete it, or name another folder");
         }
-        if (Runtime.version().feature() < FIRST_JAVA_THAT_TRAINS) {
-            throw new DaemonException("train needs JDK " + FIRST_JAVA_THAT_TRAINS + " or later, not "
-                    + Runtime.version().feature() + "; name one in JAVA_HOME");
-        }
         TrainedCopy copy = new TrainedCopy(folder);
         copy.take(archive, "share/windlass/jvm.options");
         for (String daemon : DAEMONS) {
@@ -58,13 +50,12 @@ final class TrainedCopy {
             copy.take(archive, "share/windlass/" + daemon + ".jar");
             Files.setLastModifiedTime(copy.jarOf(daemon), TIME_IN_AN_IMAGE);
         }
-
         return copy;
     }
 
     private void take(Project archive, String file) throws IOException {
-        Files.createDirectories(root.resolve(file).resolve("..").normalize());
-        Files.copy(archive.root().resolve(file), root.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
+        Files.createDirectories(folder.resolve(file).resolve("..").normalize());
+        Files.copy(archive.root().resolve(file), folder.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
     }
 
     void linkRuntime() {
@@ -76,8 +67,7 @@ final class TrainedCopy {
                         .toArray(String[]::new));
         String unused = runTool(
                 "jlink",
-                "--add-modules=" + modules.strip() + "," + DIAGNOSTIC_MODULES,
-                "--add-options=" + RUNTIME_OPTIONS,
+                "--add-modules=" + modules.strip() + "," + MORE_MODULES,
                 "--no-header-files",
                 "--no-man-pages",
                 "--output=" + share.resolve("runtime"));
@@ -94,35 +84,55 @@ final class TrainedCopy {
         return output.toString();
     }
 
-    /** Returns the copy as a project whose daemons write their caches as they exit. */
+    /** Returns the copy as a project whose daemons list the classes that they load. */
     Project recording() {
         return new Project(
-                root,
+                folder,
                 Project.Layout.ARCHIVE,
-                daemon ->
-                        List.of(share.resolve("runtime/bin/java").toString(), "-XX:AOTCacheOutput=" + cacheOf(daemon)));
+                daemon -> List.of(java(), "-XX:DumpLoadedClassList=" + classesOf(daemon)));
     }
 
-    /** By default the JVM starts without a cache that does not fit, so a bad one would only show as a slow start. */
-    void requireUsableCaches(Path logs) {
+    /**
+     * Turns each list into class data, and checks that the launcher can use it. Java 17 looks for the jar under the path
+     * that it is given here, so a copy for an image names it from the image's root, where a container starts.
+     */
+    void saveClassData(Optional<Path> imageRoot, Path logs) throws IOException {
         for (String daemon : DAEMONS) {
-            if (!Files.isRegularFile(cacheOf(daemon))) {
-                throw new DaemonException(daemon + " has written no cache");
-            }
-            ProcessBuilder command =
-                    new ProcessBuilder(root.resolve("bin").resolve(daemon).toString(), "--version");
-            command.environment().put("WINDLASS_JAVA_OPTS", "-XX:AOTMode=on");
-            try (ChildProcess process = ChildProcess.start(command, logs.resolve(daemon + "-trained.log"))) {
-                if (process.awaitExit(DaemonProcess.LIMIT) != 0) {
-                    throw new DaemonException(daemon + " cannot use its cache: "
-                            + process.output().strip());
-                }
+            Path jar = imageRoot.map(root -> root.relativize(jarOf(daemon))).orElse(jarOf(daemon));
+            ProcessBuilder dump = new ProcessBuilder(
+                    java(),
+                    "@" + share.resolve("jvm.options"),
+                    "-Xshare:dump",
+                    "-XX:SharedClassListFile=" + classesOf(daemon),
+                    "-XX:SharedArchiveFile=" + share.resolve(daemon + ".jsa"),
+                    "-cp",
+                    jar.toString());
+            // By default the JVM starts without class data that does not fit, which would show only as a slow start.
+            ProcessBuilder check =
+                    new ProcessBuilder(folder.resolve("bin").resolve(daemon).toString(), "--version");
+            check.environment().put("WINDLASS_JAVA_OPTS", "-Xshare:on");
+            Path start = imageRoot.orElse(folder);
+            run(dump.directory(start.toFile()), logs.resolve(daemon + "-dump.log"));
+            run(check.directory(start.toFile()), logs.resolve(daemon + "-check.log"));
+            Files.delete(classesOf(daemon));
+        }
+    }
+
+    private static void run(ProcessBuilder command, Path log) {
+        try (ChildProcess process = ChildProcess.start(command, log)) {
+            if (process.awaitExit(DaemonProcess.LIMIT) != 0) {
+                throw new DaemonException(String.join(" ", command.command()) + " failed: "
+                        + process.output().strip());
             }
         }
     }
 
-    private Path cacheOf(String daemon) {
-        return share.resolve(daemon + ".aot");
+    private String java() {
+        return share.resolve("runtime/bin/java").toString();
+    }
+
+    private Path classesOf(String daemon) {
+        return share.resolve(daemon + ".classlist");
     }
 
     private Path jarOf(String daemon) {

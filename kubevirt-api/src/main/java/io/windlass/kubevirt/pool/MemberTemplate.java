@@ -5,6 +5,7 @@ import com.google.common.collect.Maps;
 import io.windlass.json.Json;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.core.VirtAnnotations;
+import io.windlass.kubevirt.core.VirtFinalizers;
 import io.windlass.kubevirt.snapshot.VmManifest;
 import io.windlass.kubevirt.snapshot.VmVolume;
 import io.windlass.resource.Metadata;
@@ -40,7 +41,10 @@ public record MemberTemplate(JsonObject vm, JsonObject nameGeneration) {
 
     /** Returns the new VM of one index. */
     public PoolMember member(String pool, long index, String revision) {
-        Metadata own = Metadata.named(pool + "-" + index).withFinalizer(VmPool.FINALIZER);
+        // The VM controller would add its marks first of all, in a write of their own.
+        Metadata own = VirtAnnotations.withObservedVersions(Metadata.named(pool + "-" + index))
+                .withFinalizer(VmPool.FINALIZER)
+                .withFinalizer(VirtFinalizers.VM);
         return new PoolMember(JsonObject.EMPTY
                 .with("metadata", marked(own, revision).json())
                 .with("spec", labelled(spec(index), revision)));

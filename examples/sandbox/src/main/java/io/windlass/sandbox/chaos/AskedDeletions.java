@@ -89,7 +89,8 @@ final class AskedDeletions implements Invariant {
         }
         if (!pod.isLauncher()) {
             String pvc = FilledOnce.claimOf(pod);
-            return FilledOnce.isHelper(pod) && (isFilled(pvc, cluster) || startsOver(pvc, cluster));
+            return FilledOnce.isHelper(pod)
+                    && (isFilled(pvc, cluster) || startsOver(pvc, cluster) || FilledOnce.hasAskedForScratch(pod));
         }
         // A target pod keeps its label after the guest has moved in, and long after the migration has gone.
         String migration = pod.label(VirtLabels.MIGRATION_JOB_UID);

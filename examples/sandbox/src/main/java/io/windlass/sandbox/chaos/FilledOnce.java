@@ -75,10 +75,14 @@ final class FilledOnce implements Invariant {
     private static boolean hasFilled(Stored pod) {
         return WRITERS.contains(pod.label(CdiLabels.COMPONENT))
                 && pod.phase().equals("Succeeded")
-                && pod.status().array("containerStatuses").objects().stream()
-                        .map(container ->
-                                container.object("state", "terminated").string("message"))
-                        .noneMatch(message -> message.contains("\"scratchSpaceRequired\":true"));
+                && !hasAskedForScratch(pod);
+    }
+
+    /** The kubelet reports the container's end before the pod's phase. */
+    static boolean hasAskedForScratch(Stored pod) {
+        return pod.status().array("containerStatuses").objects().stream()
+                .map(container -> container.object("state", "terminated").string("message"))
+                .anyMatch(message -> message.contains("\"scratchSpaceRequired\":true"));
     }
 
     /** Returns whether the PVC says that this upload server's copy does not count. */

@@ -267,6 +267,18 @@ class CheckerTest {
     }
 
     @Test
+    void aRunningImporterMayGoOnlyOnceItHasAskedForScratchSpace() {
+        importing();
+        history.set("importer", """
+                status: {phase: Running,
+                         containerStatuses: [{state: {terminated: {message: '{"scratchSpaceRequired":true}'}}}]}""");
+        history.remove("importer");
+        importer("second attempt");
+        history.phase("second attempt", "Running");
+        breaks(() -> history.terminate("second attempt"), "nobody asked");
+    }
+
+    @Test
     void successWithoutAClaim() {
         history.create(DISK, "d", "", "");
         breaks(() -> history.phase("d", "Succeeded"), "without a bound PVC");
