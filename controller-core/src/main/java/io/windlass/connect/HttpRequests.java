@@ -27,12 +27,16 @@ final class HttpRequests {
 
     private final HttpUrl server;
     private final Headers headers;
+    private volatile Authorized authorized;
+
+    private record Authorized(String authorization, Headers headers) {}
 
     HttpRequests(Endpoint endpoint, String userAgent) {
         this.server = endpoint.server();
         Headers.Builder common = new Headers.Builder().add("User-Agent", userAgent);
         endpoint.headers().forEach(header -> common.addUnsafeNonAscii(header.getKey(), header.getValue()));
         this.headers = common.build();
+        this.authorized = new Authorized("", headers);
     }
 
     static List<String> pathOf(Request request) {
@@ -79,7 +83,7 @@ final class HttpRequests {
         okhttp3.Request.Builder http = new okhttp3.Request.Builder()
                 .url(url.build())
                 .tag(HttpClients.SocketUser.class, user)
-                .headers(headers)
+                .headers(headersFor(authorization))
                 .header("Accept", accept(request))
                 .method(
                         method(request.verb()),
@@ -88,7 +92,23 @@ final class HttpRequests {
             // Only a list is large enough to repay compressing it.
             http.header("Accept-Encoding", "identity");
         }
-        return (authorization.isEmpty() ? http : http.header("Authorization", authorization)).build();
+        return http.build();
+    }
+
+    /** OkHttp checks each character of a header that is set, and a service account's token has a thousand. */
+    private Headers headersFor(String authorization) {
+        Authorized last = authorized;
+        if (!last.authorization().equals(authorization)) {
+            last = new Authorized(
+                    authorization,
+                    authorization.isEmpty()
+                            ? headers
+                            : headers.newBuilder()
+                                    .set("Authorization", authorization)
+                                    .build());
+            authorized = last;
+        }
+        return last.headers();
     }
 
     static String method(Verb verb) {

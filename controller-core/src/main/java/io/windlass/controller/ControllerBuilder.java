@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,7 @@ public final class ControllerBuilder<T> {
     private final List<Definition.Trigger<?>> triggers = new ArrayList<>();
     private final List<Definition.Poll> polls = new ArrayList<>();
     private final Map<ResourceType, BiPredicate<JsonObject, JsonObject>> filters = new HashMap<>();
+    private final Map<ResourceType, Predicate<JsonObject>> ignoredWhenNew = new HashMap<>();
     private String name;
     private int workers;
     private Duration batchPeriod = Duration.ZERO;
@@ -219,7 +221,7 @@ public final class ControllerBuilder<T> {
 
     /**
      * Lets an update of this kind wake keys only if it changes what {@code relevant} takes from the object. Additions,
-     * deletions and resyncs always do. Values are compared with {@code equals}, and arrays by their contents.
+     * deletions and resyncs are not filtered. Values are compared with {@code equals}, and arrays by their contents.
      */
     @CanIgnoreReturnValue
     public <R> ControllerBuilder<T> wakesOnlyFor(Kind<R> changed, Function<R, ?> relevant) {
@@ -229,6 +231,18 @@ public final class ControllerBuilder<T> {
                 (before, after) ->
                         !Contents.same(relevant.apply(changed.decode(before)), relevant.apply(changed.decode(after))));
         return reads(changed);
+    }
+
+    /**
+     * Lets the arrival of an object that passes the test wake nothing. After an outage a cache first sees an object in
+     * any state, so test for a state in which this controller has nothing to do.
+     */
+    @Experimental
+    @CanIgnoreReturnValue
+    public <R> ControllerBuilder<T> ignoresNew(Kind<R> added, Predicate<R> hasNoWork) {
+        checkState(!ignoredWhenNew.containsKey(added.resource()), "ignoresNew was already set for %s", added);
+        ignoredWhenNew.put(added.resource(), object -> hasNoWork.test(added.decode(object)));
+        return reads(added);
     }
 
     /**
@@ -324,6 +338,7 @@ public final class ControllerBuilder<T> {
                 List.copyOf(triggers),
                 List.copyOf(polls),
                 Map.copyOf(filters),
+                Map.copyOf(ignoredWhenNew),
                 needs,
                 predecessor,
                 new Definition.Handlers<>(reconciler, finalizer, deleting, gone, failed)));

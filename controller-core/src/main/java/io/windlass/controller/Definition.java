@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param lazy those whose caches it needs only once its own kind has an object
  * @param needs the rights that it declared beyond those that follow from its kinds
  * @param filters for each kind, whether an update is worth waking anything for
+ * @param ignoredWhenNew for each kind, the objects whose arrival wakes nothing
  */
 record Definition<T>(
         String name,
@@ -40,6 +42,7 @@ record Definition<T>(
         List<Trigger<?>> triggers,
         List<Poll> polls,
         Map<ResourceType, BiPredicate<JsonObject, JsonObject>> filters,
+        Map<ResourceType, Predicate<JsonObject>> ignoredWhenNew,
         Rights needs,
         Optional<Predecessor> predecessor,
         Handlers<T> handlers) {
@@ -93,6 +96,7 @@ record Definition<T>(
                 triggers,
                 polls,
                 filters,
+                ignoredWhenNew,
                 needs,
                 predecessor,
                 new Handlers<>(handler, "", null, null, null));

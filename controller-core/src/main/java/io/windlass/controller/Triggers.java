@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +34,7 @@ final class Triggers {
             ResourceType type,
             boolean isOwnKind,
             @Nullable BiPredicate<JsonObject, JsonObject> filter,
+            @Nullable Predicate<JsonObject> ignoredWhenNew,
             List<Definition.Trigger<?>> triggers) {}
 
     Triggers(Definition<?> definition, Caches caches, Wakeups wakeups) {
@@ -48,6 +50,7 @@ final class Triggers {
                 type,
                 type.equals(definition.kind().resource()),
                 definition.filters().get(type),
+                definition.ignoredWhenNew().get(type),
                 definition.triggers().stream()
                         .filter(trigger -> trigger.kind().resource().equals(type))
                         .toList());
@@ -61,7 +64,7 @@ final class Triggers {
         JsonObject before = change.before();
         JsonObject after = change.after();
         boolean isNews = change.cause() == Change.Cause.NEWS;
-        if (isNews && before != null && after != null && !matters(source.filter(), before, after)) {
+        if (isNews && after != null && !matters(source, before, after)) {
             return;
         }
         Set<ObjectKey> keys = new LinkedHashSet<>();
@@ -114,9 +117,13 @@ final class Triggers {
         }
     }
 
-    private static boolean matters(
-            @Nullable BiPredicate<JsonObject, JsonObject> filter, JsonObject before, JsonObject after) {
+    private static boolean matters(Source source, @Nullable JsonObject before, JsonObject after) {
+        BiPredicate<JsonObject, JsonObject> filter = source.filter();
         try {
+            if (before == null) {
+                return source.ignoredWhenNew() == null
+                        || !source.ignoredWhenNew().test(after);
+            }
             return filter == null
                     || Metadata.of(before).isDeleting() != Metadata.of(after).isDeleting()
                     || filter.test(before, after);

@@ -48,7 +48,8 @@ public final class Codec {
                 requireRead(object.keys[i], object.values[i]);
             }
         }
-        return Primitives.wrap(type).cast(Bindings.of(type).read(json));
+        return (type.isPrimitive() ? Primitives.wrap(type) : type)
+                .cast(Bindings.of(type).read(json));
     }
 
     /**

@@ -13,8 +13,10 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -31,6 +33,9 @@ final class ObjectBinding implements Binding {
     private final boolean omitsEmpty;
     // Looked up at first use, so that a type may contain itself.
     private final Supplier<Layout> layout = Suppliers.memoize(this::inspect);
+
+    private final Supplier<Optional<RecentRecords>> recent = Suppliers.memoize(() ->
+            RecentRecords.isImmutable(this, new HashSet<>()) ? Optional.of(new RecentRecords()) : Optional.empty());
 
     /** The properties are in the order of their names. */
     private record Layout(Constructor<?> constructor, List<Property> properties) {}
@@ -68,7 +73,7 @@ final class ObjectBinding implements Binding {
             if (isView) {
                 return layout.get().constructor().newInstance(object);
             }
-            return isRecord ? readRecord(object, layout.get()) : readFields(object, layout.get());
+            return isRecord ? reuseOrReadRecord(object) : readFields(object, layout.get());
         } catch (InvocationTargetException e) {
             if (e.getCause() instanceof JsonException explained) {
                 throw explained;
@@ -77,6 +82,22 @@ final class ObjectBinding implements Binding {
         } catch (ReflectiveOperationException e) {
             throw unsupported(e);
         }
+    }
+
+    private Object reuseOrReadRecord(JsonObject object) throws ReflectiveOperationException {
+        RecentRecords records = recent.get().orElse(null);
+        Object value = records == null ? null : records.find(object);
+        if (value == null) {
+            value = readRecord(object, layout.get());
+            if (records != null) {
+                records.keep(object, value);
+            }
+        }
+        return value;
+    }
+
+    boolean isReusable() {
+        return isRecord && type.getPackage() != null && type.getPackage().isAnnotationPresent(Reusable.class);
     }
 
     private static Object readRecord(JsonObject object, Layout layout) throws ReflectiveOperationException {

@@ -78,7 +78,7 @@ public final class SharedParts {
         this(SLOTS);
     }
 
-    /** {@code slots} is a power of two, and at least 4. */
+    /** {@code slots} is a power of two, and at least 8. */
     SharedParts(int slots) {
         this.keys = new Key[slots / 4];
         this.scalars = new Scalar[slots / 2];
@@ -93,8 +93,14 @@ public final class SharedParts {
         if (known != null && in.scalarIs(known.spelling)) {
             return known.name;
         }
+        // Two keys of one slot would evict each other in every object, so the one that is evicted moves next door.
+        Key neighbour = keys[slot ^ 1];
+        if (neighbour != null && in.scalarIs(neighbour.spelling)) {
+            return neighbour.name;
+        }
         String name = in.string().intern();
         if (in.scalarLength() <= LONGEST_SHARED_BYTES) {
+            keys[slot ^ 1] = known == null ? neighbour : known;
             keys[slot] = new Key(in.scalarSpelling(), name);
         }
         return name;
@@ -148,13 +154,19 @@ public final class SharedParts {
         }
         int slot = slot(hash, shapes.length);
         Shape known = shapes[slot];
-        if (known == null || !isSame(known.arrived, names, from, to)) {
-            known = new Shape(Arrays.copyOfRange(names, from, to));
-            if (characters <= LONGEST_SHARED_SHAPE) {
-                shapes[slot] = known;
-            }
+        if (known != null && isSame(known.arrived, names, from, to)) {
+            return known;
         }
-        return known;
+        Shape neighbour = shapes[slot ^ 1];
+        if (neighbour != null && isSame(neighbour.arrived, names, from, to)) {
+            return neighbour;
+        }
+        Shape made = new Shape(Arrays.copyOfRange(names, from, to));
+        if (characters <= LONGEST_SHARED_SHAPE) {
+            shapes[slot ^ 1] = known == null ? neighbour : known;
+            shapes[slot] = made;
+        }
+        return made;
     }
 
     private static boolean isSame(String[] known, String[] names, int from, int to) {

@@ -62,6 +62,19 @@ class WakingTest extends OnAFakeCluster {
     }
 
     @Test
+    void anArrivalThatIsIgnoredWakesNothingButItsNextChangeDoes() {
+        manager.controller(Widget.KIND)
+                .ignoresNew(Widget.KIND, widget -> widget.spec().size() < 5)
+                .reconcile(this::note);
+        manager.start();
+        String widget = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: %s}, spec: {size: %d}}";
+
+        assertThat(wokenBy(widget.formatted("small", 1))).isEmpty();
+        assertThat(wokenBy(widget.formatted("large", 9))).containsExactly("default/large");
+        assertThat(wokenBy(widget.formatted("small", 2))).containsExactly("default/small");
+    }
+
+    @Test
     void aReferencedObjectWakesThoseThatNameItInItsOwnNamespace() {
         manager.controller(Widget.KIND)
                 .references(

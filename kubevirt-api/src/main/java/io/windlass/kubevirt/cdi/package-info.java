@@ -2,8 +2,10 @@
 @Experimental
 @NullMarked
 @OmitEmpty
+@Reusable
 package io.windlass.kubevirt.cdi;
 
 import io.windlass.json.OmitEmpty;
+import io.windlass.json.Reusable;
 import io.windlass.stability.Experimental;
 import org.jspecify.annotations.NullMarked;

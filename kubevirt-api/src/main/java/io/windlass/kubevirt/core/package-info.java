@@ -7,8 +7,10 @@
 @Experimental
 @NullMarked
 @OmitEmpty
+@Reusable
 package io.windlass.kubevirt.core;
 
 import io.windlass.json.OmitEmpty;
+import io.windlass.json.Reusable;
 import io.windlass.stability.Experimental;
 import org.jspecify.annotations.NullMarked;

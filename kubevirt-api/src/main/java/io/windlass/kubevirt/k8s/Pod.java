@@ -1,5 +1,6 @@
 package io.windlass.kubevirt.k8s;
 
+import com.google.common.collect.Lists;
 import io.windlass.json.Amount;
 import io.windlass.json.Codec;
 import io.windlass.json.JsonObject;
@@ -71,10 +72,12 @@ public record Pod(JsonObject json) implements JsonView {
     }
 
     public Optional<VirtCondition> condition(String type) {
-        return status().array("conditions").objects().stream()
-                .filter(condition -> condition.string("type").equals(type))
-                .findFirst()
-                .map(condition -> Codec.decode(condition, VirtCondition.class));
+        for (JsonObject condition : status().array("conditions").objects()) {
+            if (condition.string("type").equals(type)) {
+                return Optional.of(Codec.decode(condition, VirtCondition.class));
+            }
+        }
+        return Optional.empty();
     }
 
     public Pod withConditions(List<VirtCondition> conditions) {
@@ -101,9 +104,7 @@ public record Pod(JsonObject json) implements JsonView {
     }
 
     public List<Volume> volumes() {
-        return json.object("spec").array("volumes").objects().stream()
-                .map(Volume::new)
-                .toList();
+        return Lists.transform(json.object("spec").array("volumes").objects(), Volume::new);
     }
 
     /** Returns the names of the PVCs among its volumes. */
@@ -136,9 +137,7 @@ public record Pod(JsonObject json) implements JsonView {
     }
 
     private List<ContainerStatus> statusesIn(String field) {
-        return status().array(field).objects().stream()
-                .map(ContainerStatus::new)
-                .toList();
+        return Lists.transform(status().array(field).objects(), ContainerStatus::new);
     }
 
     /** One of a pod's volumes. */

@@ -5,8 +5,10 @@
 @Experimental
 @NullMarked
 @OmitEmpty
+@Reusable
 package io.windlass.kubevirt.spec;
 
 import io.windlass.json.OmitEmpty;
+import io.windlass.json.Reusable;
 import io.windlass.stability.Experimental;
 import org.jspecify.annotations.NullMarked;

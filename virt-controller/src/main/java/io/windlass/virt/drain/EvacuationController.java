@@ -17,6 +17,7 @@ import io.windlass.virt.config.ClusterConfig;
 import io.windlass.virt.config.ConfigSource;
 import io.windlass.virt.node.GuestNode;
 import io.windlass.virt.pods.LauncherPod;
+import io.windlass.virt.pods.Newcomers;
 import java.util.List;
 
 /**
@@ -32,7 +33,9 @@ public final class EvacuationController {
 
     /** Adds the controller to the manager. */
     public static void register(Manager manager, ConfigSource config, int workers) {
-        config.declareWaking(manager.controller(VirtualMachineInstance.KIND), VirtualMachineInstance.KIND)
+        config.declareWaking(
+                        Newcomers.ignoredBy(manager.controller(VirtualMachineInstance.KIND)),
+                        VirtualMachineInstance.KIND)
                 .named("evacuation-controller")
                 .workers(workers)
                 .index(GuestNode.VMIS)

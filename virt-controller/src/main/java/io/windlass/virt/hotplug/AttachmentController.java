@@ -27,6 +27,9 @@ record AttachmentController(ConfigSource config, LauncherOptions launcher) {
                 .workers(1)
                 .wakesOnlyFor(
                         VirtualMachineInstance.KIND, vmi -> Optional.of(vmi).filter(AttachmentObservation::concerns))
+                .ignoresNew(
+                        VirtualMachineInstance.KIND,
+                        vmi -> vmi.status().phase().isUnprocessed() && !AttachmentObservation.concerns(vmi))
                 .watches(LauncherPod.KIND, AttachmentController::ownerIfConcerned)
                 .whenDeleting(attachments::reconcile);
         AttachmentObservation.declare(controller);

@@ -3,6 +3,7 @@ package io.windlass.virt.hotplug;
 import io.windlass.cache.Index;
 import io.windlass.controller.Caches;
 import io.windlass.controller.ControllerBuilder;
+import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.core.PvcUse;
 import io.windlass.kubevirt.core.VirtReasons;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
@@ -38,7 +39,10 @@ record AttachmentObservation(
     private static final Index<VirtualMachineInstance> BY_PVC = Backing.users(
             VMI,
             "hotplugged-pvcs",
-            vmi -> vmi.spec().pvcUses().stream().filter(PvcUse::hotplugged).map(PvcUse::pvcName));
+            vmi -> vmi.spec().pvcUses().stream()
+                    .filter(PvcUse::hotplugged)
+                    .map(PvcUse::pvcName)
+                    .toList());
 
     /** VMIs whose hot-plugged volume waits for another guest to let go of its PVC. */
     private static final Index<VirtualMachineInstance> WAITING = Index.by(
@@ -65,11 +69,12 @@ record AttachmentObservation(
                 .flatMap(launcher -> caches.get(LauncherPod.KIND, key.sibling(launcher.name())))
                 .flatMap(launcher -> launcher.metadata().controller())
                 .map(vmi -> key.sibling(vmi.name()));
-        return Stream.concat(
-                        own.stream(),
-                        caches.byIndex(WAITING, key.namespace(), VMI.raw()).stream()
-                                .map(ObjectKey::of))
-                .toList();
+        List<ObjectKey> keys = new ArrayList<>();
+        own.ifPresent(keys::add);
+        for (JsonObject waiting : caches.byIndex(WAITING, key.namespace(), VMI.raw())) {
+            keys.add(ObjectKey.of(waiting));
+        }
+        return keys;
     }
 
     /** Returns whether the VMI has hot-plugged volumes, or has had until lately. */

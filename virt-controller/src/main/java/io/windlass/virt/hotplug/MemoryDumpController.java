@@ -22,6 +22,9 @@ final class MemoryDumpController {
                 .workers(1)
                 .reads(Pvc.KIND)
                 .wakesOnlyFor(VirtualMachine.KIND, vm -> vm.status().memoryDumpRequest())
+                .ignoresNew(
+                        VirtualMachine.KIND,
+                        vm -> vm.status().memoryDumpRequest().isEmpty())
                 .watches(
                         VirtualMachineInstance.KIND.raw(),
                         (vmi, caches) -> caches

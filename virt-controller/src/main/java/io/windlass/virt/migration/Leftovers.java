@@ -9,6 +9,7 @@ import io.windlass.kubevirt.core.MigrationState;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
 import io.windlass.kubevirt.core.VmiMigration;
 import io.windlass.virt.pods.LauncherPod;
+import io.windlass.virt.pods.Newcomers;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,7 +25,7 @@ final class Leftovers {
     private Leftovers() {}
 
     static void register(Manager manager) {
-        manager.controller(VirtualMachineInstance.KIND)
+        Newcomers.ignoredBy(manager.controller(VirtualMachineInstance.KIND))
                 .named("migration-cleanup-controller")
                 .index(VmiMigration.BY_VMI)
                 .wakesOnlyFor(VirtualMachineInstance.KIND, vmi -> vmi.status().migrationState())

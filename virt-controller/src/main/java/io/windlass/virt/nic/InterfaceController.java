@@ -9,6 +9,7 @@ import io.windlass.kubevirt.core.VirtConditions;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
 import io.windlass.virt.config.ConfigSource;
 import io.windlass.virt.pods.LauncherPod;
+import io.windlass.virt.pods.Newcomers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +17,7 @@ import java.util.Optional;
 /** Brings a running VMI's interfaces to its pod: in place through Multus, or else by asking for a migration. */
 record InterfaceController(ConfigSource config) {
     static void register(Manager manager, ConfigSource config) {
-        config.declare(manager.controller(VirtualMachineInstance.KIND))
+        config.declare(Newcomers.ignoredBy(manager.controller(VirtualMachineInstance.KIND)))
                 .named("interface-controller")
                 .workers(1)
                 .owns(LauncherPod.KIND)

@@ -1,11 +1,12 @@
 package io.windlass.virt.node;
 
+import io.windlass.json.Codec;
+import io.windlass.json.Json;
+import io.windlass.json.JsonException;
 import io.windlass.kubevirt.core.VirtAnnotations;
 import io.windlass.resource.Metadata;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 
 /** What a node's heartbeat says of its virt-handler. */
 sealed interface Heartbeat {
@@ -32,11 +33,11 @@ sealed interface Heartbeat {
 
     private static Heartbeat read(String text, Instant now) {
         try {
-            Duration silence = Duration.between(OffsetDateTime.parse(text).toInstant(), now);
+            Duration silence = Duration.between(Codec.decode(Json.of(text), Instant.class), now);
             // A clock that is far ahead must not set a timer for years.
             Duration left = silence.isNegative() ? SILENCE_LIMIT : SILENCE_LIMIT.minus(silence);
             return left.compareTo(Duration.ZERO) > 0 ? new Beating(left) : new Stopped();
-        } catch (DateTimeParseException e) {
+        } catch (JsonException e) {
             return new Unreadable(text);
         }
     }

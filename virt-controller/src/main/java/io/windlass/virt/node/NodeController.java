@@ -15,6 +15,7 @@ import io.windlass.resource.Kinds;
 import io.windlass.resource.ObjectKey;
 import io.windlass.resource.Selector;
 import io.windlass.virt.pods.LauncherPod;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,12 +30,16 @@ import java.util.Optional;
 public final class NodeController {
     private static final Selector HANDLERS = Selector.of(Map.of(VirtLabels.APP, "virt-handler"));
 
+    /** Guests change all the time, and matter only on a node that has been silent for minutes. */
+    private static final Duration BATCH_PERIOD = Duration.ofMillis(500);
+
     private NodeController() {}
 
     /** Adds the controller to the manager. */
     public static void register(Manager manager, int workers) {
         manager.controller(GuestNode.KIND)
                 .workers(workers)
+                .batchesChanges(BATCH_PERIOD)
                 .index(GuestNode.VMIS)
                 .wakesOnlyFor(
                         GuestNode.KIND,

@@ -37,6 +37,11 @@ public record LauncherPod(JsonObject json) implements JsonView {
 
     private static final String ISTIO_PROXY = "istio-proxy";
 
+    private static final Comparator<LauncherPod> PRECEDENCE = Comparator.comparing(
+                    (LauncherPod pod) -> !pod.isTemporary())
+            .thenComparing(pod -> pod.metadata().creationTimestamp())
+            .thenComparing(pod -> !pod.isDown());
+
     public static final Selector SELECTOR = Selector.parse(VirtLabels.APP + "=" + VirtLabels.LAUNCHER);
 
     /** What the cache keeps of each pod. */
@@ -76,11 +81,14 @@ public record LauncherPod(JsonObject json) implements JsonView {
      */
     public static Optional<LauncherPod> current(VirtualMachineInstance vmi, List<LauncherPod> pods) {
         String node = vmi.status().nodeName();
-        return pods.stream()
-                .filter(pod -> node.isEmpty() || node.equals(pod.nodeName()))
-                .max(Comparator.comparing((LauncherPod pod) -> !pod.isTemporary())
-                        .thenComparing(pod -> pod.metadata().creationTimestamp())
-                        .thenComparing(pod -> !pod.isDown()));
+        LauncherPod best = null;
+        for (LauncherPod pod : pods) {
+            if ((node.isEmpty() || node.equals(pod.nodeName()))
+                    && (best == null || PRECEDENCE.compare(pod, best) > 0)) {
+                best = pod;
+            }
+        }
+        return Optional.ofNullable(best);
     }
 
     /** Returns what any pod has. */
@@ -202,6 +210,9 @@ public record LauncherPod(JsonObject json) implements JsonView {
         for (String field : List.of("labels", "annotations")) {
             JsonObject before = metadata().json().object(field);
             JsonObject after = wanted.json().object(field);
+            if (after.equals(before)) {
+                continue;
+            }
             for (String key : Iterables.concat(before.keys(), after.keys())) {
                 if (!Objects.equals(before.get(key), after.get(key))) {
                     changes = changes.edit(
@@ -217,9 +228,11 @@ public record LauncherPod(JsonObject json) implements JsonView {
     }
 
     private Optional<ContainerStatus.Termination> computeEnd() {
-        return pod().containerStatuses().stream()
-                .filter(container -> container.name().equals(COMPUTE))
-                .findFirst()
-                .flatMap(ContainerStatus::terminated);
+        for (ContainerStatus container : pod().containerStatuses()) {
+            if (container.name().equals(COMPUTE)) {
+                return container.terminated();
+            }
+        }
+        return Optional.empty();
     }
 }

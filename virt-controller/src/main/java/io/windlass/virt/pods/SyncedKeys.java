@@ -1,10 +1,10 @@
 package io.windlass.virt.pods;
 
+import com.google.common.collect.Iterables;
 import io.windlass.kubevirt.core.VirtAnnotations;
 import io.windlass.resource.Metadata;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -28,21 +28,26 @@ public record SyncedKeys(List<String> labels, List<String> annotations) {
     /** Returns {@code target} with these keys set or removed as they are in {@code source}. */
     public Metadata copy(Metadata source, Metadata target) {
         Metadata result = target;
-        for (String key : matching(labels, Metadata::labels, source, target)) {
+        for (String key : matching(labels, "labels", source, target)) {
             result = result.withLabel(key, source.label(key).orElse(null));
         }
-        for (String key : matching(annotations, Metadata::annotations, source, target)) {
+        for (String key : matching(annotations, "annotations", source, target)) {
             result = result.withAnnotation(key, source.annotation(key).orElse(null));
         }
         return result;
     }
 
-    private static List<String> matching(
-            List<String> patterns, Function<Metadata, Map<String, String>> field, Metadata source, Metadata target) {
-        return Stream.of(source, target)
-                .flatMap(metadata -> field.apply(metadata).keySet().stream())
-                .filter(key -> patterns.stream().anyMatch(pattern -> matches(pattern, key)))
-                .toList();
+    private static List<String> matching(List<String> patterns, String field, Metadata source, Metadata target) {
+        List<String> found = new ArrayList<>();
+        for (String key : Iterables.concat(
+                source.json().object(field).keys(), target.json().object(field).keys())) {
+            for (String pattern : patterns) {
+                if (matches(pattern, key)) {
+                    found.add(key);
+                }
+            }
+        }
+        return found;
     }
 
     /** A lone star matches nothing: it would strip a pod of the labels that it is found by. */

@@ -77,6 +77,7 @@ public final class SnapshotController {
                 .named("snapshot-source-controller")
                 .workers(1)
                 .wakesOnlyFor(VmManifest.KIND, SnapshotController::hasStrayFinalizer)
+                .ignoresNew(VmManifest.KIND, vm -> !hasStrayFinalizer(vm))
                 .whenDeleting(SnapshotController::dropStrayFinalizer)
                 .reconcile(SnapshotController::dropStrayFinalizer);
     }

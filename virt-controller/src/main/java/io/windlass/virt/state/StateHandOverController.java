@@ -38,6 +38,7 @@ record StateHandOverController(RecoveryJobs jobs) {
                 .index(BY_STATE_PVC)
                 .index(VmiMigration.BY_VMI)
                 .wakesOnlyFor(Pvc.KIND, pvc -> StatePvcs.vmiOfTarget(pvc).map(vmi -> pvc))
+                .ignoresNew(Pvc.KIND, pvc -> StatePvcs.vmiOfTarget(pvc).isEmpty())
                 .watches(VirtualMachineInstance.KIND.raw(), (vmi, caches) -> targetsOf(ObjectKey.of(vmi), caches))
                 .watches(VmiMigration.KIND, (migration, caches) -> targetsOf(migration.vmiKey(), caches))
                 .watches(

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** What stands behind one volume that names a PVC or a DataVolume. */
 public record Backing(PvcUse use, Optional<Pvc> pvc, Optional<DataVolume> dataVolume) {
@@ -36,10 +35,14 @@ public record Backing(PvcUse use, Optional<Pvc> pvc, Optional<DataVolume> dataVo
     }
 
     /** Returns an index of a kind's objects by the keys of the PVCs that they name, for {@link #watch}. */
-    public static <T> Index<T> users(Kind<T> kind, String indexName, Function<T, Stream<String>> pvcNames) {
+    public static <T> Index<T> users(Kind<T> kind, String indexName, Function<T, List<String>> pvcNames) {
         return new Index<>(kind, indexName, object -> {
+            List<String> names = pvcNames.apply(object);
+            if (names.isEmpty()) {
+                return List.of();
+            }
             ObjectKey key = Metadata.of(object).key();
-            return pvcNames.apply(object)
+            return names.stream()
                     .distinct()
                     .map(name -> key.sibling(name).toString())
                     .toList();

@@ -9,6 +9,7 @@ import io.windlass.kubevirt.core.VirtReasons;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
 import io.windlass.kubevirt.core.VmiMigration;
 import io.windlass.virt.pods.LauncherPod;
+import io.windlass.virt.pods.Newcomers;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,7 +21,7 @@ final class LiveChangeController {
     private LiveChangeController() {}
 
     static void register(Manager manager) {
-        manager.controller(VirtualMachineInstance.KIND)
+        Newcomers.ignoredBy(manager.controller(VirtualMachineInstance.KIND))
                 .named("live-change-controller")
                 .workers(1)
                 .index(VmiMigration.BY_VMI)

@@ -67,6 +67,7 @@ final class OutdatedLauncherController {
                 .index(VmiMigration.BY_VMI)
                 .reads(LauncherPod.KIND)
                 .wakesOnlyFor(VirtualMachineInstance.KIND, OutdatedLauncherController::isDue)
+                .ignoresNew(VirtualMachineInstance.KIND, vmi -> !isDue(vmi))
                 .wakesOnlyFor(VmiMigration.KIND, VmiMigration::isFinal)
                 .watches(VirtualMachineInstance.KIND.raw(), resources)
                 .watches(VmiMigration.KIND.raw(), resources)

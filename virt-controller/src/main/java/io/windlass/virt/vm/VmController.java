@@ -77,10 +77,12 @@ public final class VmController {
         config.declareWaking(controller, VirtualMachine.KIND).reconcile(vms::reconcile);
     }
 
-    private static Stream<String> pvcNames(VirtualMachine vm) {
+    private static List<String> pvcNames(VirtualMachine vm) {
         return Stream.concat(
-                DataVolumeTemplates.namesIn(vm.spec()),
-                EffectiveSpec.withoutTypes(vm.spec()).spec().pvcUses().stream().map(PvcUse::pvcName));
+                        DataVolumeTemplates.namesIn(vm.spec()),
+                        EffectiveSpec.withoutTypes(vm.spec()).spec().pvcUses().stream()
+                                .map(PvcUse::pvcName))
+                .toList();
     }
 
     private static List<ObjectKey> ifVmExists(ObjectKey key, Caches caches) {

@@ -1,5 +1,6 @@
 package io.windlass.virt.vmi;
 
+import com.google.common.collect.Lists;
 import io.windlass.client.Selection;
 import io.windlass.controller.Blocked;
 import io.windlass.controller.Context;
@@ -90,7 +91,7 @@ public final class VmiController {
         controller.features.forEach(feature -> feature.declareOnVmis(builder));
         Backing.watch(
                 builder,
-                Backing.users(KIND, "pvcs", vmi -> vmi.spec().pvcUses().stream().map(PvcUse::pvcName)));
+                Backing.users(KIND, "pvcs", vmi -> Lists.transform(vmi.spec().pvcUses(), PvcUse::pvcName)));
         config.declareWaking(launcher.declare(builder), KIND).reconcile(controller::reconcile);
     }
 

@@ -1,0 +1,4 @@
+@Reusable
+package io.windlass.json.reusable;
+
+import io.windlass.json.Reusable;
