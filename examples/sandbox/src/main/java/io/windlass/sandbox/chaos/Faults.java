@@ -152,6 +152,7 @@ final class Faults {
         compact();
         run.pause(Duration.ofSeconds(random.nextInt(LONGEST_OUTAGE_SECONDS)));
         plane.startApiServer();
+        run.apiServerRestarted();
         run.count("restarts of the API server", 1);
     }
 

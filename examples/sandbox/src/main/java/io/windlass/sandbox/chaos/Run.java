@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -24,6 +25,7 @@ final class Run {
     private final Duration patience;
     private final Multiset<String> counts = ConcurrentHashMultiset.create();
     private final List<String> violations = new CopyOnWriteArrayList<>();
+    private final AtomicInteger restarts = new AtomicInteger();
     private final CountDownLatch failed = new CountDownLatch(1);
 
     Run(Consumer<String> out, Duration patience) {
@@ -85,9 +87,19 @@ final class Run {
         }
     }
 
+    /**
+     * Starts every wait's patience again. Kubernetes' own PV binder and scheduler take up to a minute and a half to
+     * watch again, so work that needs them several times can outlast a few restarts without being stuck.
+     */
+    void apiServerRestarted() {
+        restarts.incrementAndGet();
+    }
+
     void await(Supplier<String> what, BooleanSupplier condition) {
-        if (!within(patience, POLL, condition)) {
-            throw new Violation("stuck for " + Durations.format(patience) + ", waiting for " + what.get());
+        for (int before = restarts.get(); !within(patience, POLL, condition); before = restarts.get()) {
+            if (restarts.get() == before) {
+                throw new Violation("stuck for " + Durations.format(patience) + ", waiting for " + what.get());
+            }
         }
     }
 
