@@ -8,10 +8,15 @@ import static io.windlass.cdi.World.yaml;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.IMPORT_ENDPOINT;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.POPULATED_FOR;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.windlass.cdi.storage.PersistentVolume;
+import io.windlass.client.ApiException;
 import io.windlass.client.Patch;
+import io.windlass.client.RefusedException.Reason;
+import io.windlass.client.Request;
+import io.windlass.client.UnknownOutcomeException;
 import io.windlass.client.Verb;
 import io.windlass.controller.Manager;
 import io.windlass.kubevirt.cdi.DataVolume;
@@ -24,6 +29,7 @@ import io.windlass.resource.ObjectKey;
 import io.windlass.testkit.fake.FakeCluster;
 import io.windlass.testkit.simulation.Simulation;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -65,6 +71,32 @@ class ObjectTransferTest {
                 .extracting(volume -> volume.metadata().key() + " " + volume.phase())
                 .isEqualTo(kind.equals("DataVolume") ? List.of("other/moved Succeeded") : List.of());
         assertThat(world.made(Pod.KIND)).isEmpty();
+    }
+
+    @Test
+    void aChangeToRetainThatArrivesAfterTheTransferWasCancelledIsRefused() {
+        String pv = disk(world, "PersistentVolumeClaim", "local");
+        List<Request> late = new ArrayList<>();
+        world.cluster.onRequest(request -> {
+            if (late.isEmpty()
+                    && request.verb() == Verb.UPDATE
+                    && request.key().name().equals(pv)) {
+                late.add(request);
+                throw new UnknownOutcomeException(request, "no answer in time", null);
+            }
+        });
+        transfer(world, "PersistentVolumeClaim");
+        world.cluster.advance(Duration.ofMillis(100));
+        world.cluster.client().delete(ObjectTransfer.KIND, TRANSFER);
+        world.run(15);
+
+        assertThat(world.cluster.list(ObjectTransfer.KIND)).isEmpty();
+        assertThatThrownBy(() -> world.cluster.send(late.get(0)))
+                .isInstanceOfSatisfying(
+                        ApiException.class,
+                        e -> assertThat(e.is(Reason.CONFLICT)).isTrue());
+        assertThat(world.pv(pv).reclaimPolicy()).isEqualTo("Delete");
+        assertThat(world.pv(pv).metadata().annotations()).doesNotContainKey("windlass.io/touched");
     }
 
     @ParameterizedTest

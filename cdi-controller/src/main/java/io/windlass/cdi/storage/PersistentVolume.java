@@ -4,6 +4,7 @@ import static io.windlass.kubevirt.cdi.CdiAnnotations.BOUND_BY_CONTROLLER;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.FILLED_FOR;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.PROVISIONED_BY;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.SET_ASIDE_FOR;
+import static io.windlass.kubevirt.cdi.CdiAnnotations.TOUCHED;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.WRITABLE_BY;
 
 import io.windlass.cache.Index;
@@ -43,6 +44,7 @@ public record PersistentVolume(JsonObject json) implements JsonView {
                     FILLED_FOR,
                     WRITABLE_BY,
                     SET_ASIDE_FOR,
+                    TOUCHED,
                     BOUND_BY_CONTROLLER,
                     PROVISIONED_BY);
 
@@ -164,6 +166,10 @@ public record PersistentVolume(JsonObject json) implements JsonView {
 
     public PersistentVolume withReclaimPolicy(String policy) {
         return new PersistentVolume(json.edit("spec", spec -> spec.with("persistentVolumeReclaimPolicy", policy)));
+    }
+
+    public PersistentVolume touched(boolean isTouched) {
+        return annotated(TOUCHED, isTouched ? "true" : null);
     }
 
     /** Returns it reserved for a PVC that is yet to be created. */

@@ -120,11 +120,13 @@ record PvcTransfer(TransferObservation seen) {
     private TransferStep leave(Pvc source, PersistentVolume pv, String policy) {
         if (seen.isCancelled() && !source.metadata().isDeleting()) {
             // The PVC is edited first: that write conflicts if it has been deleted meanwhile, and makes a delete that
-            // is still on its way conflict.
+            // is still on its way conflict. The PV is written even if its policy is right, since a change to Retain may
+            // still be on its way too.
             return TransferStep.finishing(List.of(
                     new Action.SetMetadata<>(
                             Pvc.KIND, source, source.metadata().withAnnotation(OBJECT_TRANSFER_NAME, null)),
-                    pv.edit(stored -> stored.withReclaimPolicy(policy))));
+                    pv.edit(stored -> stored.touched(true)),
+                    pv.edit(stored -> stored.touched(false).withReclaimPolicy(policy))));
         }
         if (!pv.reclaimPolicy().equals(RETAIN)) {
             return TransferStep.doing(seen, pv.edit(stored -> stored.withReclaimPolicy(RETAIN)));

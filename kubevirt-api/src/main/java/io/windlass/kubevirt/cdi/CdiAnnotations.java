@@ -167,6 +167,9 @@ public final class CdiAnnotations {
      */
     public static final String TORN_COPY = "windlass.io/torn-copy";
 
+    /** On a PV, for a moment: written and removed to raise its resourceVersion, so that a late write conflicts. */
+    public static final String TOUCHED = "windlass.io/touched";
+
     // Configuration.
     public static final String CONFIG_AUTHORITY = CDI + "configAuthority";
     public static final String CLONE_STRATEGY = CDI + "clone-strategy";
