@@ -82,6 +82,19 @@ class DataImportCronTest {
     }
 
     @Test
+    void aDiskThatOnlyAwaitsTheGarbageCollectorIsNotOffered() {
+        create(REGISTRY, "snap", "importsToKeep: 3");
+        publish('a');
+        publish('b');
+        world.cluster.delayGarbageCollection(Duration.ofHours(1));
+        world.cluster.client().delete(DataVolume.KIND, key(image('a')));
+
+        publish('a');
+
+        assertThat(offered()).isEqualTo(source("pvc", 'b'));
+    }
+
+    @Test
     void theDataSourceMovesOnlyToASnapshotThatIsReady() {
         useFormat("snapshot");
         create(REGISTRY, "snap", "");

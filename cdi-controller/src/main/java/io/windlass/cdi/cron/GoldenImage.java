@@ -123,15 +123,26 @@ record GoldenImage(
         return hasReaders || !dataSources.isEmpty();
     }
 
-    /** Returns the PVC, if it is filled and staying. */
+    /** Returns the PVC, if it is filled and staying. One whose DataVolume has gone awaits the garbage collector. */
     Optional<Pvc> wholePvc() {
         return pvc.filter(found -> found.isBound()
                 && found.contents().isFilled()
                 && !found.metadata().isDeleting()
+                && !hasLostDataVolume(found)
                 && dataVolume
                         .map(volume -> volume.phase() == Phase.SUCCEEDED
                                 && !volume.metadata().isDeleting())
                         .orElse(true));
+    }
+
+    private boolean hasLostDataVolume(Pvc disk) {
+        return disk.metadata()
+                        .controller()
+                        .filter(owner -> owner.is(DataVolume.KIND))
+                        .isPresent()
+                && dataVolume
+                        .filter(volume -> disk.metadata().isControlledBy(volume.metadata()))
+                        .isEmpty();
     }
 
     Optional<VolumeSnapshot> readySnapshot() {
