@@ -12,6 +12,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Keeps track of what the controllers under test have made, to count look-alike children and ownerless objects. */
 final class Offspring {
@@ -90,12 +92,17 @@ final class Offspring {
     }
 
     private static List<String> mostAlike(List<JsonObject> children) {
+        // One child's name may also be a label's value on all of them, so each loses the names of all, longest first.
+        Pattern names = Pattern.compile(children.stream()
+                .map(child -> Metadata.of(child).name())
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .map(Pattern::quote)
+                .collect(Collectors.joining("|")));
         Map<String, List<String>> byContent = new LinkedHashMap<>();
         for (JsonObject child : children) {
             Metadata metadata = Metadata.of(child);
-            String content = child.with("metadata", metadata.json().object("labels"))
-                    .toString()
-                    .replace(metadata.name(), "");
+            JsonObject labelled = child.with("metadata", metadata.json().object("labels"));
+            String content = names.matcher(labelled.toString()).replaceAll("");
             byContent.computeIfAbsent(content, unused -> new ArrayList<>()).add(metadata.name());
         }
         return Collections.max(byContent.values(), Comparator.comparingInt(List::size));
