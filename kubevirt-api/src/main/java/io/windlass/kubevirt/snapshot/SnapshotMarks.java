@@ -34,6 +34,9 @@ public final class SnapshotMarks {
     /** Annotation on a restore: its own UID, once it has begun what cannot be undone. */
     public static final String COMMITTED = "windlass.io/restore-committed";
 
+    /** Annotation on a restore: the time until which a PVC's create may still land. Stored before the create. */
+    public static final String CREATING_UNTIL = "windlass.io/creating-until";
+
     /** Label that Velero gives all that it brings back from a backup. */
     private static final String VELERO_RESTORE = "velero.io/restore-name";
 

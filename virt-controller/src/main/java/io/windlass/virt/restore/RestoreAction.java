@@ -5,6 +5,7 @@ import io.windlass.client.RefusedException;
 import io.windlass.client.RefusedException.Reason;
 import io.windlass.controller.Blocked;
 import io.windlass.controller.Context;
+import io.windlass.controller.Result;
 import io.windlass.events.Event;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
@@ -19,6 +20,7 @@ import io.windlass.resource.OwnerReference;
 import io.windlass.virt.snapshot.RevisionCopies;
 import io.windlass.virt.snapshot.VirtApi;
 import io.windlass.virt.snapshot.VmDisk;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +40,7 @@ sealed interface RestoreAction
                 RestoreAction.Commit,
                 RestoreAction.NoteOutgoing,
                 RestoreAction.Switch,
+                RestoreAction.AwaitLatePvc,
                 RestoreAction.Release,
                 VolumeAction,
                 Completion {
@@ -46,9 +49,9 @@ sealed interface RestoreAction
 
     void apply(RestoreObservation seen, Context<VmRestore> context, VirtApi api);
 
-    /** Returns whether another step may follow at once. */
-    default boolean advances() {
-        return true;
+    /** Returns when the next step may follow. */
+    default Result result() {
+        return Result.after(Duration.ZERO);
     }
 
     /** Returns the status once the step has been taken. */
@@ -61,8 +64,8 @@ sealed interface RestoreAction
         public void apply(RestoreObservation seen, Context<VmRestore> context, VirtApi api) {}
 
         @Override
-        public boolean advances() {
-            return false;
+        public Result result() {
+            return Result.done();
         }
     }
 
@@ -72,8 +75,8 @@ sealed interface RestoreAction
         public void apply(RestoreObservation seen, Context<VmRestore> context, VirtApi api) {}
 
         @Override
-        public boolean advances() {
-            return false;
+        public Result result() {
+            return Result.done();
         }
 
         @Override
@@ -155,7 +158,7 @@ sealed interface RestoreAction
         @Override
         public void apply(RestoreObservation seen, Context<VmRestore> context, VirtApi api) {
             try {
-                api.stop(context.client(), seen.targetKey());
+                api.stop(context, seen.targetKey());
             } catch (RefusedException e) {
                 // virt-api answers so if a stop has been asked for already.
                 if (!e.is(Reason.CONFLICT)) {
@@ -246,6 +249,22 @@ sealed interface RestoreAction
         }
     }
 
+    /** Holds up the deletion, since nothing would discard a PVC whose create lands after the restore has gone. */
+    record AwaitLatePvc(Duration left) implements RestoreAction {
+        @Override
+        public void apply(RestoreObservation seen, Context<VmRestore> context, VirtApi api) {}
+
+        @Override
+        public Result result() {
+            return Result.after(left);
+        }
+
+        @Override
+        public VmRestore.Status status(RestoreObservation seen) {
+            return RestoreReport.working(seen, "Waiting for a PVC whose creation got no answer");
+        }
+    }
+
     /** Lets the deletion finish. */
     record Release() implements RestoreAction {
         @Override
@@ -257,8 +276,8 @@ sealed interface RestoreAction
         }
 
         @Override
-        public boolean advances() {
-            return false;
+        public Result result() {
+            return Result.done();
         }
     }
 

@@ -105,7 +105,7 @@ public final class RestoreController {
                     blocked.map(found -> RestoreReport.blocked(seen, found)).orElseGet(() -> action.status(seen)));
         }
         if (blocked.isEmpty()) {
-            return action.advances() ? Result.after(Duration.ZERO) : Result.done();
+            return action.result();
         }
         if (blocked.get().reason().equals(RestoreAction.INVALID_VM)) {
             return Result.after(Duration.ZERO);

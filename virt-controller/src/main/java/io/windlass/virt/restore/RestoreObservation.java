@@ -1,5 +1,6 @@
 package io.windlass.virt.restore;
 
+import com.google.common.primitives.Longs;
 import io.windlass.controller.Caches;
 import io.windlass.controller.Context;
 import io.windlass.kubevirt.cdi.DataVolume;
@@ -19,6 +20,7 @@ import io.windlass.kubevirt.snapshot.VolumeBackup;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.ObjectKey;
 import io.windlass.virt.snapshot.VmDisk;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
@@ -157,6 +159,16 @@ record RestoreObservation(
                 || volumes.stream()
                         .anyMatch(volume ->
                                 volume.isInPlace() && volume.restored().isPresent());
+    }
+
+    /** Returns for how much longer the API server may store a PVC whose create was not answered. */
+    Optional<Duration> pvcMayLandFor() {
+        return restore.metadata()
+                .annotation(SnapshotMarks.CREATING_UNTIL)
+                .map(Longs::tryParse)
+                .map(Instant::ofEpochMilli)
+                .filter(now::isBefore)
+                .map(until -> Duration.between(now, until));
     }
 
     Optional<RestoreVolume> volume(String name) {

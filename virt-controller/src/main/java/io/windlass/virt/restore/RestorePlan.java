@@ -91,7 +91,13 @@ final class RestorePlan {
         boolean hasTrials = seen.volumes().stream()
                 .flatMap(volume -> volume.trial().stream())
                 .anyMatch(trial -> !trial.metadata().isDeleting());
-        return surplus.isEmpty() && !hasTrials ? end(seen) : new VolumeAction.Discard(surplus);
+        if (!surplus.isEmpty() || hasTrials) {
+            return new VolumeAction.Discard(surplus);
+        }
+        return seen.pvcMayLandFor()
+                .filter(left -> seen.restore().metadata().isDeleting() && !seen.isCommitted())
+                .<RestoreAction>map(RestoreAction.AwaitLatePvc::new)
+                .orElseGet(() -> end(seen));
     }
 
     private static Optional<Blocked> snapshotObstacle(RestoreObservation seen) {

@@ -1,5 +1,6 @@
 package io.windlass.virt.restore;
 
+import io.windlass.client.Client;
 import io.windlass.client.RefusedException;
 import io.windlass.client.RefusedException.Reason;
 import io.windlass.controller.Blocked;
@@ -14,6 +15,7 @@ import io.windlass.kubevirt.snapshot.VmManifest;
 import io.windlass.kubevirt.snapshot.VmRestore;
 import io.windlass.resource.ObjectKey;
 import io.windlass.virt.snapshot.VirtApi;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -55,20 +57,45 @@ sealed interface VolumeAction extends RestoreAction {
         }
     }
 
+    /** Notes on the restore that creates are under way. The note stays if one of them gets no answer. */
     record CreatePvcs(List<RestoreVolume> volumes) implements VolumeAction {
+        /** The default of kube-apiserver's {@code --request-timeout}, after which it gives up a write. */
+        private static final Duration LONGEST_CREATE = Duration.ofMinutes(1);
+
         @Override
         public void apply(RestoreObservation seen, Context<VmRestore> context, VirtApi api) {
-            for (RestoreVolume volume : volumes) {
-                try {
-                    context.client().create(Pvc.KIND, RestoredPvc.of(volume, seen));
-                } catch (RefusedException e) {
-                    // Reading it brings it into the cache, and the next step judges whose it is.
-                    if (!e.is(Reason.ALREADY_EXISTS)
-                            || context.client()
-                                    .get(Pvc.KIND, seen.targetKey().sibling(volume.pvcName()))
-                                    .isEmpty()) {
-                        throw e;
-                    }
+            List<Pvc> pvcs =
+                    volumes.stream().map(volume -> RestoredPvc.of(volume, seen)).toList();
+            String until = Long.toString(context.now().plus(LONGEST_CREATE).toEpochMilli());
+            VmRestore noted = context.updateMetadata(
+                    VmRestore.KIND,
+                    seen.restore(),
+                    metadata -> metadata.withAnnotation(SnapshotMarks.CREATING_UNTIL, until));
+            try {
+                pvcs.forEach(pvc -> create(pvc, context.client()));
+            } catch (RefusedException e) {
+                clearNote(seen, noted, context);
+                throw e;
+            }
+            clearNote(seen, noted, context);
+        }
+
+        /** An answer to this attempt says nothing of an earlier one. */
+        private static void clearNote(RestoreObservation seen, VmRestore noted, Context<VmRestore> context) {
+            if (seen.pvcMayLandFor().isEmpty()) {
+                context.updateMetadata(
+                        VmRestore.KIND, noted, metadata -> metadata.withAnnotation(SnapshotMarks.CREATING_UNTIL, null));
+            }
+        }
+
+        private static void create(Pvc pvc, Client client) {
+            try {
+                client.create(Pvc.KIND, pvc);
+            } catch (RefusedException e) {
+                // Reading it brings it into the cache, and the next step judges whose it is.
+                if (!e.is(Reason.ALREADY_EXISTS)
+                        || client.get(Pvc.KIND, pvc.key()).isEmpty()) {
+                    throw e;
                 }
             }
         }

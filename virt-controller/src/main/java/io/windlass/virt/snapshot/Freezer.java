@@ -43,7 +43,7 @@ record Freezer(SnapshotObservation seen, Context<VmSnapshot> context, VirtApi ap
         Instant until = running.or(seen::deadline).orElse(seen.now().plus(VmSnapshot.Spec.USUAL_DEADLINE));
         endAt(until);
         try {
-            api.freeze(context.client(), seen.vmKey(), Duration.between(context.now(), until));
+            api.freeze(context, seen.vmKey(), Duration.between(context.now(), until));
         } catch (ApiException e) {
             // A freeze that fails may have frozen some file systems, and one that times out all of them.
             if (seen.volumeSnapshots().isEmpty()) {
@@ -75,7 +75,7 @@ record Freezer(SnapshotObservation seen, Context<VmSnapshot> context, VirtApi ap
             return;
         }
         try {
-            api.thaw(context.client(), seen.vmKey());
+            api.thaw(context, seen.vmKey());
         } catch (ApiException e) {
             if (e.detail().contains(WINDOWS_GAVE_UP)) {
                 endAt(Instant.EPOCH);

@@ -153,7 +153,7 @@ public final class SnapshotController {
                     .map(FreezeState::of)
                     .filter(state -> state.isFrozen() && state.isReachable())
                     .isPresent()) {
-                api.thaw(context.client(), guest);
+                api.thaw(context, guest);
             }
             SnapshotAction.Unlock.unlock(vm, context);
         }

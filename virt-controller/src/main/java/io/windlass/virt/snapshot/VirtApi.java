@@ -1,8 +1,8 @@
 package io.windlass.virt.snapshot;
 
-import io.windlass.client.Client;
 import io.windlass.client.Request;
 import io.windlass.client.Verb;
+import io.windlass.controller.Context;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.core.VirtualMachine;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
@@ -16,24 +16,24 @@ import java.time.Duration;
 @FunctionalInterface
 public interface VirtApi {
     /** Reaches virt-api through the API server's aggregation layer. */
-    VirtApi AGGREGATED = (client, request) -> client.transport().send(request);
+    VirtApi AGGREGATED = (context, request) -> context.client().transport().send(request);
 
     /** Sends one request with a reconcile's client, which refuses it if this process no longer leads. */
-    void send(Client client, Request request);
+    void send(Context<?> context, Request request);
 
     /** Freezes the guest's file systems. virt-launcher thaws them by itself after {@code atMost}. */
-    default void freeze(Client client, ObjectKey vmi, Duration atMost) {
-        send(client, action(VirtualMachineInstance.KIND, vmi, "freeze").withBody(FreezeState.request(atMost)));
+    default void freeze(Context<?> context, ObjectKey vmi, Duration atMost) {
+        send(context, action(VirtualMachineInstance.KIND, vmi, "freeze").withBody(FreezeState.request(atMost)));
     }
 
     /** Thaws the guest's file systems, if they are frozen. */
-    default void thaw(Client client, ObjectKey vmi) {
-        send(client, action(VirtualMachineInstance.KIND, vmi, "unfreeze"));
+    default void thaw(Context<?> context, ObjectKey vmi) {
+        send(context, action(VirtualMachineInstance.KIND, vmi, "unfreeze"));
     }
 
     /** Does what {@code virtctl stop} does. */
-    default void stop(Client client, ObjectKey vm) {
-        send(client, action(VirtualMachine.KIND, vm, "stop"));
+    default void stop(Context<?> context, ObjectKey vm) {
+        send(context, action(VirtualMachine.KIND, vm, "stop"));
     }
 
     private static Request action(Kind<?> kind, ObjectKey key, String name) {

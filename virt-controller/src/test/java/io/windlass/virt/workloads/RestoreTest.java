@@ -16,6 +16,7 @@ import io.windlass.kubevirt.snapshot.VmSnapshot;
 import io.windlass.resource.Metadata;
 import io.windlass.time.Cancellable;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -141,6 +142,34 @@ denied | {}                                                                     
         refusing.cancel();
         lab.pass(Duration.ofSeconds(40));
         assertThat(lab.disksOf("a")).isEqualTo(Lab.disks("old"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"403, false", "504, true"})
+    void aDeletedRestoreWaitsForAPvcThatMayStillLand(int code, boolean waits) {
+        lab.saveAndChange("Halted", "fast");
+        List<String> before = lab.names(Pvc.KIND);
+        List<JsonObject> sent = new ArrayList<>();
+        Cancellable failing = lab.cluster.admit(Pvc.KIND, review -> {
+            if (review.request().isDryRun()) {
+                return review.object();
+            }
+            sent.add(review.object());
+            throw review.failure(code, "no");
+        });
+        restore("a", "{}");
+        lab.delete(VmRestore.KIND, "r");
+        lab.pass(Duration.ofSeconds(20));
+        assertThat(lab.isLocked()).isFalse();
+        assertThat(lab.names(VmRestore.KIND)).hasSize(waits ? 1 : 0);
+
+        failing.cancel();
+        if (waits) {
+            lab.client.create(Pvc.KIND.raw(), sent.get(0));
+        }
+        lab.pass(Duration.ofMinutes(1));
+        assertThat(lab.names(Pvc.KIND)).isEqualTo(before);
+        assertThat(lab.names(VmRestore.KIND)).isEmpty();
     }
 
     @Test
@@ -273,6 +302,8 @@ denied | {}                                                                     
                     outcomes.add(word);
                     assertThat(each.disksOf("a")).isEqualTo(Lab.disks(word));
                     assertThat(each.isLocked()).as("locked").isFalse();
+                    // A death during a PVC's create holds up the deletion, though not the VM.
+                    each.pass(Duration.ofSeconds(deleted ? 40 : 0));
                     assertThat(each.list(VmRestore.KIND))
                             .hasSize(deleted ? 0 : 1)
                             .allMatch(VmRestore::isComplete);

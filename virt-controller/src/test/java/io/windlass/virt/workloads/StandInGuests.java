@@ -5,6 +5,7 @@ import io.windlass.client.Client;
 import io.windlass.client.Patch;
 import io.windlass.client.Request;
 import io.windlass.client.UnknownOutcomeException;
+import io.windlass.controller.Context;
 import io.windlass.controller.Manager;
 import io.windlass.controller.Result;
 import io.windlass.json.JsonObject;
@@ -57,7 +58,8 @@ final class StandInGuests implements VirtApi {
     }
 
     @Override
-    public void send(Client client, Request request) {
+    public void send(Context<?> context, Request request) {
+        context.requireLeading();
         String action = request.subresource();
         try {
             faults.accept(action, () -> {
