@@ -85,7 +85,7 @@ public final class Controller {
         this.wakeups = new Wakeups(definition, queue);
         this.unknown = new UnknownWrites(services);
         this.lostChildren =
-                new LostChildren(definition.kind(), services.informers().obtain(definition.kind()));
+                new LostChildren(definition.kind(), services.informers().obtain(definition.kind()), scheduler);
         this.triggers = new Triggers(definition, caches, wakeups);
         this.polls = new Polls(definition, services, key -> queue.add(key, Priority.BACKGROUND), onDeath);
         this.cleanups = new RepeatedCleanups(scheduler, queue::add);

@@ -40,7 +40,7 @@ import org.slf4j.event.Level;
 /**
  * Writes events in the background, so that recording one never blocks or throws.
  *
- * <p>A repeat raises the count of the stored event. An object gets 25 writes of each type, then one every five minutes.
+ * <p>A repeat within six minutes raises the count of the stored event. An object gets 25 writes of each type, then one every five minutes.
  * An event that is dropped, for that or for a refusal, is counted in {@code windlass.events.dropped}. Safe for any
  * thread.
  */
@@ -53,6 +53,8 @@ public final class EventRecorder {
     private static final int CAPACITY = 4096;
     private static final int BURST = 25;
     private static final Duration REFILL = Duration.ofMinutes(5);
+    private static final Duration SERIES_ENDS_AFTER = Duration.ofMinutes(6);
+    private static final Duration SWEEP_PERIOD = Duration.ofSeconds(30);
     private static final int ATTEMPTS = 5;
     private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(500), Duration.ofSeconds(10));
 
@@ -64,6 +66,7 @@ public final class EventRecorder {
     private final Map<String, Long> allowanceFullAt = leastRecentlyUsed();
     private final Set<Series> unwritten = new LinkedHashSet<>();
     private final List<Runnable> whenIdle = new ArrayList<>();
+    private long sweptAtNanos;
     private boolean writing;
     private String lastProblem = "";
 
@@ -94,6 +97,7 @@ public final class EventRecorder {
     public EventRecorder(Client client, Scheduler scheduler, MeterRegistry meters) {
         this.client = client;
         this.scheduler = scheduler;
+        this.sweptAtNanos = scheduler.nanoTime();
         this.dropped = Counter.builder("windlass.events.dropped")
                 .description("Events that were not written")
                 .register(meters);
@@ -116,6 +120,7 @@ public final class EventRecorder {
                 type.namespaced() ? object.namespace() : null,
                 object.name(),
                 object.uid());
+        sweep();
         Series entry = series.computeIfAbsent(new Occurrence(source, subject, event), this::begin);
         entry.count++;
         entry.last = scheduler.now();
@@ -135,6 +140,17 @@ public final class EventRecorder {
             whenIdle.add(task);
         } else {
             scheduler.execute(task);
+        }
+    }
+
+    /** Most events never repeat, and their objects go. Kept until pushed out, they would hold several MiB. */
+    private void sweep() {
+        long now = scheduler.nanoTime();
+        if (now - sweptAtNanos >= SWEEP_PERIOD.toNanos()) {
+            sweptAtNanos = now;
+            Instant ended = scheduler.now().minus(SERIES_ENDS_AFTER);
+            series.values().removeIf(entry -> entry.last.isBefore(ended));
+            allowanceFullAt.values().removeIf(fullAt -> fullAt - now <= 0);
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kubernetes.client.openapi.models.V1ConfigMap;
+import io.kubernetes.client.openapi.models.V1ObjectMeta;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.windlass.cache.Index;
 import io.windlass.client.Client;
@@ -30,6 +31,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -262,5 +264,38 @@ class ControllerTest extends OnAFakeCluster {
 
         assertThat(cluster.events()).hasSize(1 + 25);
         assertThat(meters.counter("windlass.events.dropped").count()).isEqualTo(15);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5, 1", "7, 2"})
+    void anEventThatHasNotRepeatedForSixMinutesIsForgotten(int minutes, int stored) {
+        Metadata widget = cluster.put(Widget.KIND, Widget.named("a", 1)).metadata();
+        EventRecorder recorder =
+                new EventRecorder(Client.over(network), cluster.scheduler(), new SimpleMeterRegistry());
+        for (int i = 0; i < 2; i++) {
+            recorder.record("source", Widget.KIND, widget, Event.normal("Made", "a child"));
+            pass(minutes * 60);
+        }
+
+        assertThat(cluster.list(Kinds.EVENT)).hasSize(stored);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"50, 1", "70, 0"})
+    void anOwnerIsReadAgainOnlyIfItLosesOneChildTwiceInAMinute(int seconds, int expected) {
+        cluster.put(Widget.KIND, Widget.named("a", 1));
+        start((widget, context) -> {
+            context.apply(Kinds.CONFIG_MAP, new V1ConfigMap().metadata(new V1ObjectMeta().name("a")));
+            return Result.done();
+        });
+        AtomicInteger reads = new AtomicInteger();
+        cluster.onRequest(request ->
+                reads.addAndGet(request.verb() == Verb.GET && request.type().equals(Widget.KIND.resource()) ? 1 : 0));
+        for (int i = 0; i < 2; i++) {
+            cluster.client().delete(Kinds.CONFIG_MAP, A);
+            pass(seconds);
+        }
+
+        assertThat(reads).hasValue(expected);
     }
 }
