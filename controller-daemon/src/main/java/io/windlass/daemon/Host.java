@@ -74,6 +74,12 @@ public final class Host {
         ports.takeCertificatesFrom(source);
     }
 
+    /** Adds a field to what {@code /healthz} answers. It is asked at each request, on the server's threads. */
+    @Experimental
+    public void healthField(String name, Supplier<String> value) {
+        ports.addHealthField(name, value);
+    }
+
     /** Narrows what the HTTPS ports accept, from the next connection on. It may be called at any time. */
     @Experimental
     public void setTlsPolicy(TlsPolicy policy) {

@@ -37,6 +37,7 @@ final class Ports implements AutoCloseable {
     private final ServingCertificates certificates;
     private final Map<String, Port> byPurpose = new LinkedHashMap<>();
     private final Map<String, Webhook> webhooks = new HashMap<>();
+    private final Map<String, Supplier<String>> healthFields = new HashMap<>();
     private boolean hasOwnCertificates;
     private volatile @Nullable URI webhookAddress;
     private volatile TlsPolicy tlsPolicy = TlsPolicy.STANDARD;
@@ -61,6 +62,10 @@ final class Ports implements AutoCloseable {
         tlsPolicy = policy;
     }
 
+    void addHealthField(String name, Supplier<String> value) {
+        checkArgument(healthFields.putIfAbsent(name, value) == null, "two health fields have the name %s", name);
+    }
+
     void addWebhook(String path, Webhook webhook) {
         checkArgument(path.startsWith("/"), "the webhook's path %s must begin with /", path);
         checkArgument(webhooks.putIfAbsent(path, webhook) == null, "two webhooks have the path %s", path);
@@ -83,7 +88,8 @@ final class Ports implements AutoCloseable {
                     "--metrics-auth would take tokens in clear from other hosts: give --tls-cert-file and --tls-key-file, --tls-self-signed or --listen="
                             + LOOPBACK);
         }
-        probes.serveOn(main, new Probes.Policy(clearByDefault, options.metricsAuth, options.standbyUnavailable));
+        probes.serveOn(
+                main, new Probes.Policy(clearByDefault, options.metricsAuth, options.standbyUnavailable), healthFields);
         int webhookPort = options.webhookPort(settings, manager.webhooks());
         if (webhookPort != ServingOptions.OFF
                 && !(webhooks.isEmpty() && manager.webhooks().isEmpty())) {

@@ -202,6 +202,17 @@ class PortTest {
         assertThat(suiteUnder("TLSv1.3")).startsWith("TLS_AES_");
     }
 
+    @ParameterizedTest
+    @CsvSource({"/ok, 200", "//ok, 200", "//ok?next=//x, 200", "//other, 404"})
+    void overTlsAPathMayBeginWithTwoSlashesAsOnAGoServer(String path, int status) throws IOException {
+        ServingCertificates certificates = new ServingCertificates("sample", Optional.empty(), Optional.empty());
+        Identity identity = server("server", KeyType.ECDSA_P256);
+        certificates.fallBackOn(() -> Optional.of(identity));
+        open(certificates.context());
+
+        assertThat(Web.trusting(authority).get(port.url() + path).statusCode()).isEqualTo(status);
+    }
+
     private String suiteUnder(String protocol) throws IOException {
         try (SSLSocket socket = (SSLSocket) Web.contextTrusting(authority)
                 .getSocketFactory()

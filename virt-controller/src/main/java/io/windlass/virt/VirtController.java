@@ -58,6 +58,10 @@ public final class VirtController {
         VmControllers.configureCaches(host.manager());
         host.manager().configureCache(KubeVirt.KIND, options -> options.inNamespace(host.ownNamespace()));
         ProcessSettings.follow(host.manager(), config(host), host::setTlsPolicy, host::setRequestRate);
+        ConfigSource settings = config(host);
+        host.healthField(
+                "config-resource-version",
+                () -> settings.resourceVersion(host.manager().caches()));
         VirtMetrics.register(host.manager(), config(host), host.ownNamespace());
     }
 

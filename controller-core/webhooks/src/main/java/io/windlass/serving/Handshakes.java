@@ -11,7 +11,7 @@ public final class Handshakes extends HttpsConfigurator {
     private final Consumer<SSLParameters> policy;
 
     public Handshakes(SSLContext context, Consumer<SSLParameters> policy) {
-        super(context);
+        super(OneSlashContext.around(context));
         this.policy = policy;
     }
 

@@ -16,6 +16,7 @@ import io.windlass.json.JsonArray;
 import io.windlass.json.JsonObject;
 import io.windlass.serving.Port;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -57,8 +58,9 @@ public final class Probes {
         this.page = new MetricsPage(Suppliers.memoize(this::addProcessMeters));
     }
 
-    public void serveOn(Port port, Policy policy) {
-        port.get("/healthz", call -> liveness());
+    /** Serves the four paths. {@code /healthz} also has the main's own fields, which replace none of the daemon's. */
+    public void serveOn(Port port, Policy policy, Map<String, Supplier<String>> healthFields) {
+        port.get("/healthz", call -> liveness(healthFields));
         port.get("/readyz", call -> readiness());
         port.get("/leader", call -> leadership(policy));
         Optional<MetricsAccess> access =
@@ -83,12 +85,16 @@ public final class Probes {
                 .with("error", outage.map(Json::of).orElse(null));
     }
 
-    private Port.Reply liveness() {
+    private Port.Reply liveness(Map<String, Supplier<String>> fields) {
         JsonObject server = apiServer.get();
         Health health = manager.health();
-        return Port.Reply.json(
-                server.has("error") || !health.isAlive() ? 500 : 200,
-                report(health).with("apiserver", server));
+        JsonObject report = report(health).with("apiserver", server);
+        for (Map.Entry<String, Supplier<String>> field : fields.entrySet()) {
+            report = report.has(field.getKey())
+                    ? report
+                    : report.with(field.getKey(), field.getValue().get());
+        }
+        return Port.Reply.json(server.has("error") || !health.isAlive() ? 500 : 200, report);
     }
 
     /** A kind that the cluster lacks holds up only its own controllers, so it counts only if that leaves none. */

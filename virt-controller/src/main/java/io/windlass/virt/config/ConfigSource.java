@@ -26,9 +26,10 @@ public final class ConfigSource {
     private static final Kind<JsonObject> KUBEVIRT = KubeVirt.KIND.raw();
 
     private final String namespace;
-    private volatile Reading latest = new Reading(JsonObject.EMPTY, Optional.empty(), Optional.empty());
+    private volatile Reading latest = new Reading(JsonObject.EMPTY, Optional.empty(), "", Optional.empty());
 
-    private record Reading(JsonObject resource, Optional<ClusterConfig> lastGood, Optional<String> mistake) {}
+    private record Reading(
+            JsonObject resource, Optional<ClusterConfig> lastGood, String goodVersion, Optional<String> mistake) {}
 
     /** Follows the resource in the namespace that KubeVirt is installed in. */
     public ConfigSource(String namespace) {
@@ -71,6 +72,11 @@ public final class ConfigSource {
         return reading.mistake().filter(mistake -> reading.lastGood().isEmpty());
     }
 
+    /** Returns the resourceVersion that the configuration in effect was read from, or "" while there is none. */
+    public String resourceVersion(Caches caches) {
+        return reading(caches).goodVersion();
+    }
+
     /** The resource is decoded only when it has changed. */
     private Reading reading(Caches caches) {
         Reading known = latest;
@@ -91,7 +97,11 @@ public final class ConfigSource {
 
     private synchronized Reading read(JsonObject resource) {
         try {
-            latest = new Reading(resource, Optional.of(ClusterConfig.of(resource)), Optional.empty());
+            latest = new Reading(
+                    resource,
+                    Optional.of(ClusterConfig.of(resource)),
+                    Metadata.of(resource).resourceVersion(),
+                    Optional.empty());
         } catch (JsonException e) {
             String mistake =
                     "The configuration of KubeVirt " + ObjectKey.of(resource) + " is invalid: " + e.getMessage();
@@ -99,7 +109,7 @@ public final class ConfigSource {
                     "{}. {}",
                     mistake,
                     latest.lastGood().isPresent() ? "The last good one stays in effect" : "No pod is made");
-            latest = new Reading(resource, latest.lastGood(), Optional.of(mistake));
+            latest = new Reading(resource, latest.lastGood(), latest.goodVersion(), Optional.of(mistake));
         }
         return latest;
     }

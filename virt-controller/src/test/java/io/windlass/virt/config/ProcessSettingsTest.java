@@ -3,7 +3,9 @@ package io.windlass.virt.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.windlass.connect.Connection;
+import io.windlass.controller.Manager;
 import io.windlass.daemon.TlsPolicy;
+import io.windlass.kubevirt.core.KubeVirt;
 import io.windlass.virt.rig.Rig;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,6 +23,20 @@ class ProcessSettingsTest {
 
     private static String bucket(String values) {
         return "controllerConfiguration: {restClient: {rateLimiter: {tokenBucketRateLimiter: {" + values + "}}}}";
+    }
+
+    @Test
+    void theVersionInEffectIsThatOfTheLastGoodConfiguration() {
+        ConfigSource config = new ConfigSource("kubevirt");
+        Manager manager = rig.cluster.start(started -> started.informer(KubeVirt.KIND));
+        assertThat(config.resourceVersion(manager.caches())).isEmpty();
+
+        configure(bucket("qps: 3"));
+        String good = rig.cluster.list(KubeVirt.KIND).get(0).metadata().resourceVersion();
+        assertThat(config.resourceVersion(manager.caches())).isEqualTo(good);
+
+        configure(bucket("qps: many"));
+        assertThat(config.resourceVersion(manager.caches())).isEqualTo(good);
     }
 
     @Test
