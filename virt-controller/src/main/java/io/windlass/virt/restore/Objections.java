@@ -130,7 +130,7 @@ final class Objections {
                 .collect(Collectors.toSet());
         return Stream.concat(
                         saved.pvcUses().stream()
-                                .filter(use -> use.access() == PvcUse.Access.WRITES)
+                                .filter(use -> use.isDirect() && use.access() == PvcUse.Access.WRITES)
                                 .map(PvcUse::pvcName),
                         saved.dataVolumeTemplates().stream().map(DataVolumeManifest::name))
                 .filter(pvc -> !restored.contains(pvc)

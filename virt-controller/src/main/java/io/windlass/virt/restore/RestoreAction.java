@@ -1,5 +1,6 @@
 package io.windlass.virt.restore;
 
+import io.windlass.client.ApiException;
 import io.windlass.client.Client;
 import io.windlass.client.RefusedException;
 import io.windlass.client.RefusedException.Reason;
@@ -46,6 +47,9 @@ sealed interface RestoreAction
                 Completion {
     /** The reason under which the API server's verdict on the restored VM ends the restore. */
     String INVALID_VM = "InvalidRestoredVM";
+
+    /** The reason for a failure, and for a write that was refused. */
+    String ERROR = "VirtualMachineRestoreError";
 
     void apply(RestoreObservation seen, Context<VmRestore> context, VirtApi api);
 
@@ -96,7 +100,7 @@ sealed interface RestoreAction
     record Fail(String why) implements RestoreAction {
         @Override
         public void apply(RestoreObservation seen, Context<VmRestore> context, VirtApi api) {
-            context.record(Event.warning("VirtualMachineRestoreError", why));
+            context.record(Event.warning(ERROR, why));
         }
 
         @Override
@@ -136,7 +140,7 @@ sealed interface RestoreAction
                 }
                 seen.volumes().stream()
                         .filter(volume -> volume.pvc().isEmpty())
-                        .forEach(volume -> dryRun.create(Pvc.KIND, RestoredPvc.of(volume, seen)));
+                        .forEach(volume -> tryOut(RestoredPvc.of(volume, seen), seen, dryRun));
             });
             seen.content()
                     .orElseThrow()
@@ -145,6 +149,19 @@ sealed interface RestoreAction
                             "PartialSnapshot", "The snapshot lacks volume " + disk.name() + ", which stays as it is")));
             if (seen.target().isPresent() && !seen.restore().spec().patches().isEmpty()) {
                 context.record(Event.warning("PatchesIgnored", "spec.patches apply only to a new VM"));
+            }
+        }
+
+        /** A guest is not stopped while a webhook refuses the PVCs. A stopped VM is locked, and waits for the webhook. */
+        private static void tryOut(Pvc pvc, RestoreObservation seen, Client dryRun) {
+            try {
+                dryRun.create(Pvc.KIND, pvc);
+            } catch (ApiException e) {
+                if (e.is(Reason.INVALID)
+                        || Blocked.by(ERROR, e).isQuota()
+                        || seen.vmi().isPresent()) {
+                    throw e;
+                }
             }
         }
 

@@ -93,8 +93,7 @@ public final class RestoreController {
         RestoreObservation seen = RestoreObservation.of(restore, context);
         RestoreAction action = RestorePlan.next(seen);
         List<VirtCondition> told = restore.status().conditions();
-        Optional<Blocked> blocked = Blocked.attempt(
-                        "VirtualMachineRestoreError", () -> action.apply(seen, context, api))
+        Optional<Blocked> blocked = Blocked.attempt(RestoreAction.ERROR, () -> action.apply(seen, context, api))
                 .map(found -> Progress.steady(found, told));
         blocked.ifPresent(found -> found.announce(context, told));
         if (context.get(VmRestore.KIND, context.key())

@@ -19,10 +19,13 @@ final class RestoreReport {
     }
 
     static VmRestore.Status blocked(RestoreObservation seen, Blocked blocked) {
-        return blocked.reason().equals(RestoreAction.INVALID_VM)
-                ? failed(seen, blocked.message())
-                : withConditions(
-                        seen, Progress.blocked(blocked).setIn(stored(seen).conditions(), seen.now()));
+        if (blocked.reason().equals(RestoreAction.INVALID_VM)) {
+            return failed(seen, blocked.message());
+        }
+        // KubeVirt's clients look for a refusal's words in the reason. A quota's words change with every retry.
+        boolean isRefusal = blocked.cause() != null && !blocked.isQuota();
+        Blocked shown = isRefusal ? blocked.withReason(blocked.reason() + ": " + blocked.message()) : blocked;
+        return withConditions(seen, Progress.blocked(shown).setIn(stored(seen).conditions(), seen.now()));
     }
 
     static VmRestore.Status failed(RestoreObservation seen, String why) {

@@ -71,20 +71,15 @@ sealed interface VolumeAction extends RestoreAction {
                     VmRestore.KIND,
                     seen.restore(),
                     metadata -> metadata.withAnnotation(SnapshotMarks.CREATING_UNTIL, until));
-            try {
-                pvcs.forEach(pvc -> create(pvc, context.client()));
-            } catch (RefusedException e) {
-                clearNote(seen, noted, context);
-                throw e;
-            }
-            clearNote(seen, noted, context);
-        }
-
-        /** An answer to this attempt says nothing of an earlier one. */
-        private static void clearNote(RestoreObservation seen, VmRestore noted, Context<VmRestore> context) {
+            Optional<Blocked> refused =
+                    Blocked.attempt(ERROR, () -> pvcs.forEach(pvc -> create(pvc, context.client())));
+            // An answer to this attempt says nothing of an earlier one.
             if (seen.pvcMayLandFor().isEmpty()) {
                 context.updateMetadata(
                         VmRestore.KIND, noted, metadata -> metadata.withAnnotation(SnapshotMarks.CREATING_UNTIL, null));
+            }
+            if (refused.isPresent()) {
+                throw refused.get().exception();
             }
         }
 

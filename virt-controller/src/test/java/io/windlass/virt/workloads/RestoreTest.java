@@ -2,6 +2,7 @@ package io.windlass.virt.workloads;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.windlass.client.Patch;
 import io.windlass.json.Amount;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.cdi.CdiAnnotations;
@@ -170,6 +171,43 @@ denied | {}                                                                     
         lab.pass(Duration.ofMinutes(1));
         assertThat(lab.names(Pvc.KIND)).isEqualTo(before);
         assertThat(lab.names(VmRestore.KIND)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Halted, true", "Always, false"})
+    void aWebhookThatIsDownIsNamedInTheReasonAndStopsNoGuest(String runStrategy, boolean locked) {
+        lab.saveAndChange(runStrategy, "fast");
+        lab.cluster.admit(Pvc.KIND, review -> {
+            throw review.failure(500, "failed calling webhook \"checker\"");
+        });
+        restore("a", "spec: {targetReadinessPolicy: StopTarget}");
+        assertThat(restore().status().conditions())
+                .hasSize(2)
+                .allMatch(told -> told.reason().contains("checker"));
+        assertThat(lab.isLocked()).isEqualTo(locked);
+        assertThat(lab.guests.calls).doesNotContain("stop");
+
+        lab.delete(VmRestore.KIND, "r");
+        lab.settle();
+        assertThat(lab.names(VmRestore.KIND)).isEmpty();
+    }
+
+    @Test
+    void aNewVmDoesWithoutTheMemoryDumpOfItsSource() {
+        lab.createPvc("dump", "fast", "{}");
+        lab.createVm("Halted", "fast", "{}");
+        lab.client.patch(
+                VmManifest.KIND,
+                lab.key("a"),
+                Patch.json(
+                        List.of(
+                                Lab.yaml(
+                                        "{op: add, path: /spec/template/spec/volumes/-, value: {name: dump, memoryDump: {claimName: dump}}}"))));
+        lab.settle();
+        lab.saveAndChange();
+        restore("b", "{}");
+        assertThat(restore().failure()).isEmpty();
+        assertThat(lab.get(VmManifest.KIND, "b").volume("dump")).isEmpty();
     }
 
     @Test
