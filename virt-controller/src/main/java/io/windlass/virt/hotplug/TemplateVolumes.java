@@ -32,8 +32,10 @@ final class TemplateVolumes implements LiveUpdate {
         for (String name : pluggableIn(drift.started(), change.wanted())) {
             boolean arrives = change.config().hotplugsByTemplate()
                     || change.actual().hasSame(SpecList.VOLUMES, name, change.wanted());
-            if (arrives && !isMove(name, change)) {
-                rest = rest.settle(SpecList.VOLUMES, name);
+            boolean moves = isMove(name, change);
+            if (arrives || moves) {
+                // A move settles its own volume, but not the disk that was plugged with it.
+                rest = moves ? rest : rest.settle(SpecList.VOLUMES, name);
                 // A CD-ROM drive cannot be plugged or unplugged, only its medium.
                 boolean diskComesOrGoes = drift.started().has(SpecList.DISKS, name)
                         != change.wanted().has(SpecList.DISKS, name);

@@ -67,6 +67,17 @@ class HotplugTest {
     }
 
     @Test
+    void aDiskThatWasPluggedSinceTheStartMigratesToAnotherPvc() {
+        rig.editTemplate(Plugs.disks("one"));
+        rig.patch(Guests.VM, "guest", "spec: {updateVolumesStrategy: Migration}");
+        rig.editTemplate(Plugs.disks("one").replace("claimName: one", "claimName: two"));
+
+        assertThat(rig.vmCondition("RestartRequired")).isEqualTo("absent");
+        assertThat(rig.migrations()).hasSize(1);
+        assertThat(held()).containsExactly(Set.of("two"));
+    }
+
+    @Test
     void theOldPodStaysUntilItsSuccessorRuns() {
         guardOpenVolumes();
         rig.editTemplate(Plugs.disks("one"));
