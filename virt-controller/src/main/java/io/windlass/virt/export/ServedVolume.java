@@ -33,6 +33,6 @@ record ServedVolume(String name, Pvc pvc, boolean isDisk) {
     }
 
     String uri() {
-        return "/volumes/" + name;
+        return "/volumes/" + pvc.name();
     }
 }

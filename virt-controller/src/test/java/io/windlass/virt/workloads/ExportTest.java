@@ -229,6 +229,8 @@ class ExportTest {
                 .map(name -> lab.storage.read(lab.get(Pvc.KIND, name)))
                 .isEqualTo(Lab.disks("old"));
         assertThat(status().links().internal().volumes()).extracting("name").containsExactly("a-root", "a-data");
+        assertThat(status().links().internal().volumes().get(0).formats().get(0).url())
+                .endsWith("/volumes/e-a-root/disk.img");
         assertThat(manifestData()).containsKeys("virtualmachine-manifest", "dv-a-data");
     }
 
