@@ -8,6 +8,9 @@ public final class MigrationNames {
     public static final String PENDING_TIMEOUT = "kubevirt.io/migrationPendingPodTimeoutSeconds";
     /** Annotation: marks a migration that was made to update a launcher. */
     public static final String WORKLOAD_UPDATE = "kubevirt.io/workloadUpdateMigration";
+
+    /** Annotation on a VMI: its workload updates are called off, and no new one is made. */
+    public static final String ABORT_WORKLOAD_UPDATE = "kubevirt.io/testWorkloadUpdateMigrationAbortion";
     /** Annotation: which of its VMI's evacuations a migration is, from 1. */
     public static final String EVACUATION_ATTEMPT = "windlass.io/evacuation-attempt";
 

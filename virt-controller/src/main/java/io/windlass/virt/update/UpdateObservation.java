@@ -50,11 +50,12 @@ record UpdateObservation(VirtualMachineInstance vmi, List<VmiMigration> migratio
     }
 
     /**
-     * Returns whether no migration is under way, and none has left a pod behind. One that is about to go would free its
-     * name.
+     * Returns whether the VMI is not on hold, no migration is under way, and none has left a pod behind. One that is
+     * about to go would free its name.
      */
     boolean isAtRest() {
-        return !vmi.isMigrating()
+        return !isOnHold()
+                && !vmi.isMigrating()
                 && migrations.stream()
                         .allMatch(migration ->
                                 migration.isFinal() && !migration.metadata().isDeleting())
@@ -69,9 +70,10 @@ record UpdateObservation(VirtualMachineInstance vmi, List<VmiMigration> migratio
                                 .annotation(MigrationNames.WORKLOAD_UPDATE)
                                 .isPresent()
                         && !migration.isFinal())
-                .filter(migration -> migration.metadata().label(VOLUME_LABEL).isPresent()
-                        ? !movesVolumes()
-                        : !hasLiveChange(vmi) && !isOutdated(vmi))
+                .filter(migration -> isOnHold()
+                        || (migration.metadata().label(VOLUME_LABEL).isPresent()
+                                ? !movesVolumes()
+                                : !hasLiveChange(vmi) && !isOutdated(vmi)))
                 .filter(migration -> vmi.status()
                         .migrationState()
                         .filter(state -> state.migrationUid()
@@ -79,6 +81,11 @@ record UpdateObservation(VirtualMachineInstance vmi, List<VmiMigration> migratio
                                 && (state.targetNodeDomainReadyTimestamp().isPresent() || state.completed()))
                         .isEmpty())
                 .toList();
+    }
+
+    /** Returns whether the VMI's annotation calls off its updates. */
+    private boolean isOnHold() {
+        return vmi.metadata().annotation(MigrationNames.ABORT_WORKLOAD_UPDATE).isPresent();
     }
 
     /** Makes the next attempt. Every leader works out the same number, and so the same name. */

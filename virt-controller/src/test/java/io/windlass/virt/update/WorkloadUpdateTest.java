@@ -2,9 +2,11 @@ package io.windlass.virt.update;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.windlass.client.Patch;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.core.KubeVirt;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
+import io.windlass.resource.ObjectKey;
 import io.windlass.virt.pods.LauncherPod;
 import io.windlass.virt.rig.Guests;
 import io.windlass.virt.rig.Leader;
@@ -61,6 +63,20 @@ class WorkloadUpdateTest {
         update("{}", "new");
 
         assertThat(reported()).isOne();
+        assertThat(rig.migrations()).isEmpty();
+        assertThat(running()).isOne();
+    }
+
+    @Test
+    void aVmiThatCallsOffItsUpdatesIsNeitherMigratedNorEvicted() {
+        rig.boot("one", "node1");
+        rig.cluster
+                .client()
+                .patch(VirtualMachineInstance.KIND, ObjectKey.of("default", "one"), Patch.merge(JsonObject.parse("""
+                {"metadata": {"annotations": {"kubevirt.io/testWorkloadUpdateMigrationAbortion": ""}}}""")));
+        update("{workloadUpdateMethods: [LiveMigrate, Evict]}", "new");
+        rig.cluster.advance(Duration.ofMinutes(3));
+
         assertThat(rig.migrations()).isEmpty();
         assertThat(running()).isOne();
     }
