@@ -98,6 +98,9 @@ class KnownPhrasesTest {
         world.create("disk", RAW + storage("snap"));
         world.run(5);
         assertThat(world.condition("disk", "Running")).startsWith("ErrStartingPod: Error starting pod");
+        assertThat(world.cluster.events())
+                .map(Event::message)
+                .anyMatch(message -> message.startsWith("Error starting pod 'importer-prime-"));
         assertThat(world.condition("disk", "Bound"))
                 .startsWith("Pending: PVC disk Pending and [prime-"
                         + world.pvc("disk").uid() + "]");

@@ -131,7 +131,7 @@ record PvcSizing(DataVolume volume, Installation installation, List<PersistentVo
         boolean hasClass = spec.storageClassName()
                 .flatMap(installation.storage()::storageClass)
                 .isPresent();
-        return invalid(hasClass ? why : KnownPhrases.NO_ACCESS_MODE + ": " + why);
+        return invalid((hasClass ? KnownPhrases.NO_MODE_IN_PROFILE : KnownPhrases.NO_ACCESS_MODE) + ": " + why);
     }
 
     private List<ClaimProperties> offeredModes(PvcSpec spec) {

@@ -10,6 +10,7 @@ import static io.windlass.kubevirt.cdi.CdiAnnotations.POD_PHASE;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.POD_SCHEDULABLE;
 import static io.windlass.kubevirt.cdi.CdiAnnotations.RUNNING_CONDITION;
 
+import io.windlass.cdi.action.KnownPhrases;
 import io.windlass.cdi.pvc.PvcAction;
 import io.windlass.cdi.pvc.PvcFeature;
 import io.windlass.cdi.pvc.PvcObservation;
@@ -49,7 +50,8 @@ record Import(PvcObservation seen, WorkerSlot slot, Checkpoints checkpoints, Opt
                 && ImporterPod.vddkImage(seen).isEmpty()) {
             Blocked missing = Blocked.of(
                     CdiReasons.AWAITING_VDDK,
-                    "Waiting for a VDDK image. Set spec.source.vddk.initImageURL, or the key vddk-init-image of ConfigMap "
+                    KnownPhrases.NO_VDDK_IMAGE
+                            + ". Set spec.source.vddk.initImageURL, or the key vddk-init-image of ConfigMap "
                             + seen.settings().namespace() + "/" + Installation.VDDK_CONFIG_MAP);
             return PvcPlan.blocked(seen.report().unbound(missing), missing);
         }

@@ -20,6 +20,7 @@ import io.windlass.client.RefusedException;
 import io.windlass.client.Selection;
 import io.windlass.controller.Blocked;
 import io.windlass.controller.Context;
+import io.windlass.events.Event;
 import io.windlass.json.Codec;
 import io.windlass.kubevirt.cdi.CdiReasons;
 import io.windlass.kubevirt.k8s.Pod;
@@ -65,6 +66,7 @@ public sealed interface PvcAction {
         public PvcPlan apply(PvcPlan plan, Context<?> context) {
             Action creation = new Action.Create<>(Pod.KIND, pod, CdiReasons.STARTING_POD_FAILED);
             Action.attempt(List.of(creation), context).ifPresent(refusal -> {
+                context.record(Event.warning(refusal.reason(), KnownPhrases.podRefused(pod.name())));
                 String message = KnownPhrases.POD_REFUSED + ": " + refusal.message();
                 throw new Blocked(refusal.reason(), message, refusal.needsRetry(), refusal.cause()).exception();
             });

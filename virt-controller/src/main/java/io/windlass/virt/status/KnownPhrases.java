@@ -1,5 +1,6 @@
 package io.windlass.virt.status;
 
+import io.windlass.controller.Blocked;
 import io.windlass.resource.ObjectKey;
 
 /**
@@ -16,6 +17,14 @@ public final class KnownPhrases {
             "restore source and restore target are different but restore target already exists";
 
     private KnownPhrases() {}
+
+    /** Adds the remedy to the refusal of a launcher pod, if it comes from Pod Security admission. */
+    public static Blocked explainPodSecurity(Blocked refusal) {
+        String message = "The guest needs a privileged namespace: " + refusal.message();
+        return refusal.message().contains("violates PodSecurity")
+                ? new Blocked(refusal.reason(), message, refusal.needsRetry(), refusal.cause())
+                : refusal;
+    }
 
     public static String awaitedPvc(ObjectKey pvc) {
         return "PVC " + pvc + " does not exist, waiting for it to appear";

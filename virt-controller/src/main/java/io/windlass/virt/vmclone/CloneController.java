@@ -5,6 +5,7 @@ import io.windlass.controller.Caches;
 import io.windlass.controller.Context;
 import io.windlass.controller.Manager;
 import io.windlass.controller.Result;
+import io.windlass.events.Event;
 import io.windlass.kubevirt.clone.VmClone;
 import io.windlass.kubevirt.core.VirtCondition;
 import io.windlass.kubevirt.k8s.Pvc;
@@ -64,7 +65,7 @@ public final class CloneController {
         List<VirtCondition> told = clone.status().conditions();
         Optional<Blocked> blocked = Blocked.attempt("CloneError", () -> action.apply(seen, context))
                 .map(found -> Progress.steady(found, told));
-        blocked.ifPresent(found -> found.announce(context, told));
+        blocked.ifPresent(found -> announce(found, told, context));
         if (context.get(VmClone.KIND, context.key()).isEmpty()) {
             return Result.done();
         }
@@ -78,5 +79,14 @@ public final class CloneController {
         return hasEnded
                 ? Result.after(Duration.ZERO)
                 : blocked.map(Blocked::conclude).orElse(Result.done());
+    }
+
+    /** A clone is often applied together with its source, so waiting for that is no warning. */
+    private static void announce(Blocked blocked, List<VirtCondition> told, Context<VmClone> context) {
+        if (!blocked.reason().equals(ClonePlan.NO_SOURCE)) {
+            blocked.announce(context, told);
+        } else if (told.stream().noneMatch(blocked::isShownBy)) {
+            context.record(Event.normal(blocked.reason(), blocked.message()));
+        }
     }
 }

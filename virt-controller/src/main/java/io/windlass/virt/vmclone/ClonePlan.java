@@ -17,6 +17,8 @@ import java.util.Optional;
 
 /** Decides a clone's next step. */
 final class ClonePlan {
+    static final String NO_SOURCE = "SourceDoesNotExist";
+
     private static final List<String> NAME_POLICIES =
             List.of(VmRestore.Spec.RANDOMIZE_NAMES, VmRestore.Spec.PREFIX_TARGET_NAME);
     private static final String HAS_STATE =
@@ -86,7 +88,7 @@ final class ClonePlan {
     private static CloneAction snapshot(CloneObservation seen) {
         if (seen.source().isEmpty()) {
             return new CloneAction.Wait(
-                    Blocked.of("SourceDoesNotExist", seen.request().spec().source() + " does not exist"));
+                    Blocked.of(NO_SOURCE, seen.request().spec().source() + " does not exist"));
         }
         Optional<String> failure = seen.sourceHasState()
                 ? Optional.of(HAS_STATE)

@@ -8,6 +8,7 @@ import io.windlass.kubevirt.core.VirtReasons;
 import io.windlass.kubevirt.core.VirtualMachineInstance;
 import io.windlass.virt.launcher.draft.Purpose;
 import io.windlass.virt.pods.LauncherPod;
+import io.windlass.virt.status.KnownPhrases;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -20,7 +21,8 @@ sealed interface PodAction {
         @Override
         public Optional<Blocked> apply(
                 VirtualMachineInstance vmi, PodMaker maker, Context<VirtualMachineInstance> context) {
-            return Blocked.attempt(VirtReasons.FAILED_CREATE, () -> maker.create(vmi, purpose, context));
+            return Blocked.attempt(VirtReasons.FAILED_CREATE, () -> maker.create(vmi, purpose, context))
+                    .map(KnownPhrases::explainPodSecurity);
         }
     }
 

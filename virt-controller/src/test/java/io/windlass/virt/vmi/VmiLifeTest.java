@@ -28,6 +28,7 @@ import io.windlass.kubevirt.core.VmiMigration;
 import io.windlass.kubevirt.core.VmiPhase;
 import io.windlass.kubevirt.core.VmiSpec;
 import io.windlass.kubevirt.core.VmiStatus;
+import io.windlass.kubevirt.k8s.Pod;
 import io.windlass.resource.Conditions;
 import io.windlass.resource.Kinds;
 import io.windlass.resource.ObjectKey;
@@ -309,6 +310,17 @@ class VmiLifeTest {
         rig.delete(VMI, GUEST);
 
         assertThat(rig.vmis()).isEmpty();
+    }
+
+    @Test
+    void aPodThatPodSecurityRefusesNamesTheRemedy() {
+        rig.cluster.admit(Pod.KIND, review -> {
+            throw review.failure(403, "violates PodSecurity \"restricted:latest\"");
+        });
+        rig.create(VMI, vmi("guest", "{}"));
+
+        assertThat(Rig.message(rig.vmi().status().conditions(), "Synchronized"))
+                .contains("needs a privileged namespace", "restricted:latest");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.windlass.virt.workloads;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.windlass.events.Event;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.clone.VmClone;
 import io.windlass.kubevirt.csi.VolumeSnapshot;
@@ -32,6 +33,15 @@ class CloneTest {
 
     private JsonObject domainOfTarget() {
         return lab.get(VmManifest.KIND, "b").json().object("spec", "template", "spec", "domain");
+    }
+
+    @Test
+    void aCloneThatComesBeforeItsSourceSaysSoOnceWithoutAWarning() {
+        lab.createClone("{}");
+        lab.pass(Duration.ofMinutes(1));
+
+        assertThat(lab.cluster.events()).map(Event::reason).containsExactly("SourceDoesNotExist");
+        assertThat(lab.warnings()).isEmpty();
     }
 
     @Test
