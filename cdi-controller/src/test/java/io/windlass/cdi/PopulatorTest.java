@@ -178,6 +178,21 @@ class PopulatorTest {
     }
 
     @Test
+    void aPvcThatTheWebhookSizedAfterABlockSourceGetsRoomForItsFilesystem() {
+        world.golden("golden", "snap", "Block", "1Gi");
+        world.cluster.load("""
+        {apiVersion: cdi.kubevirt.io/v1beta1, kind: VolumeCloneSource, metadata: {name: origin}, spec: {source: {kind: PersistentVolumeClaim, name: golden}}}
+        ---
+        {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a, labels: {cdi.kubevirt.io/applyStorageProfile: 'true'}},
+         spec: {storageClassName: snap, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}},
+                dataSourceRef: {apiGroup: cdi.kubevirt.io, kind: VolumeCloneSource, name: origin}}}""");
+        world.run(30);
+
+        assertThat(world.pvc("a").metadata().annotations()).containsEntry(POD_PHASE, "Succeeded");
+        assertThat(world.contents("a")).isEqualTo(world.contents("golden"));
+    }
+
+    @Test
     void aSourceInAnotherNamespaceServesOnlyACloneWithAToken() {
         world.golden("images/golden", "snap");
         world.cluster.load("""

@@ -33,6 +33,7 @@ import io.windlass.cdi.worker.WorkerPod;
 import io.windlass.cdi.worker.WorkerPodBuilder;
 import io.windlass.controller.Blocked;
 import io.windlass.json.Amount;
+import io.windlass.kubevirt.cdi.CdiLabels;
 import io.windlass.kubevirt.cdi.CdiReasons;
 import io.windlass.kubevirt.cdi.VolumeCloneSource;
 import io.windlass.kubevirt.csi.VolumeSnapshot;
@@ -134,9 +135,24 @@ record PopulatedClone(
                 .withAnnotation(CONTENT_TYPE, target().contents().contentType())
                 .withAnnotation(OWNER_UID, target().uid())
                 .withAnnotation(PERMISSIVE_CLONE, knownToFit ? "true" : null);
-        Pvc temporary = handOver.temporaryFor(
+        Pvc alike = handOver.temporaryFor(
                 metadata, VolumeCloneSource.KIND.resource().kind());
+        Pvc temporary = knownToFit ? alike : withRoomForSource(alike);
         return Temporaries.create(handOver.preparing(temporary), seen, new PvcAction.CreatePvc(temporary));
+    }
+
+    /** cdi-apiserver's webhook gives a PVC without a size that of its source, which leaves no room for a filesystem. */
+    private Pvc withRoomForSource(Pvc temporary) {
+        Amount image = seen.installation().usable(source.readyPvc().pvc());
+        boolean lacksOnlyOverhead =
+                target().metadata().label(CdiLabels.APPLY_STORAGE_PROFILE).isPresent()
+                        && temporary.request().compareTo(image) >= 0
+                        && seen.installation().usable(temporary).compareTo(image) < 0;
+        PvcSpec spec = temporary.spec();
+        return lacksOnlyOverhead
+                ? temporary.withSpec(
+                        spec.withRequest(seen.installation().overhead(spec).required(image)))
+                : temporary;
     }
 
     private Metadata withOptions(Metadata pvc) {
