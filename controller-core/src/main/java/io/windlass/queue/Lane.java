@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * First in, first out within a group, with the groups taking turns. Not thread-safe.
  *
  * <p>Both orders are rings of links, each held by its last link, whose successor is the first. A turn then moves two
- * references, and the queue is a fifth faster than on deques.
+ * references.
  */
 final class Lane<E> {
     // A group is in the map and in the ring exactly while it has elements.
