@@ -5,6 +5,7 @@ import io.windlass.kubevirt.core.VirtAnnotations;
 import io.windlass.resource.Metadata;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -28,19 +29,19 @@ public record SyncedKeys(List<String> labels, List<String> annotations) {
     /** Returns {@code target} with these keys set or removed as they are in {@code source}. */
     public Metadata copy(Metadata source, Metadata target) {
         Metadata result = target;
-        for (String key : matching(labels, "labels", source, target)) {
+        for (String key : matching(labels, source.labels(), target.labels())) {
             result = result.withLabel(key, source.label(key).orElse(null));
         }
-        for (String key : matching(annotations, "annotations", source, target)) {
+        for (String key : matching(annotations, source.annotations(), target.annotations())) {
             result = result.withAnnotation(key, source.annotation(key).orElse(null));
         }
         return result;
     }
 
-    private static List<String> matching(List<String> patterns, String field, Metadata source, Metadata target) {
+    private static List<String> matching(
+            List<String> patterns, Map<String, String> source, Map<String, String> target) {
         List<String> found = new ArrayList<>();
-        for (String key : Iterables.concat(
-                source.json().object(field).keys(), target.json().object(field).keys())) {
+        for (String key : Iterables.concat(source.keySet(), target.keySet())) {
             for (String pattern : patterns) {
                 if (matches(pattern, key)) {
                     found.add(key);
