@@ -40,9 +40,9 @@ import org.slf4j.event.Level;
 /**
  * Writes events in the background, so that recording one never blocks or throws.
  *
- * <p>A repeat within six minutes raises the count of the stored event. An object gets 25 writes of each type, then one every five minutes.
- * An event that is dropped, for that or for a refusal, is counted in {@code windlass.events.dropped}. Safe for any
- * thread.
+ * <p>A repeat within six minutes raises the count of the stored event. An object gets 25 writes of each type, then one
+ * every five minutes. An event that is dropped, for that or for a refusal, is counted in
+ * {@code windlass.events.dropped}. Safe for any thread.
  */
 public final class EventRecorder {
     private static final Logger LOG = LoggerFactory.getLogger(EventRecorder.class);
