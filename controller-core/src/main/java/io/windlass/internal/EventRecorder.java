@@ -106,14 +106,6 @@ public final class EventRecorder {
     /** Records that {@code source}, a controller's name, saw something happen to an object. */
     public synchronized void record(String source, Kind<?> kind, Metadata object, Event event) {
         ResourceType type = kind.resource();
-        LOG.debug(
-                "{}: {} {} {} on {} {}",
-                source,
-                event.type(),
-                event.reason(),
-                Json.of(event.message()),
-                type.kind(),
-                object.key());
         Subject subject = new Subject(
                 type.apiVersion(),
                 type.kind(),
@@ -124,6 +116,17 @@ public final class EventRecorder {
         Series entry = series.computeIfAbsent(new Occurrence(source, subject, event), this::begin);
         entry.count++;
         entry.last = scheduler.now();
+        // The API server keeps an event for an hour. The log keeps what went wrong for longer.
+        boolean isNewWarning = event.type() == Event.Type.WARNING && entry.count == 1;
+        LOG.atLevel(isNewWarning ? Level.INFO : Level.DEBUG)
+                .log(() -> "%s: %s %s %s on %s %s"
+                        .formatted(
+                                source,
+                                event.type(),
+                                event.reason(),
+                                Json.of(event.message()),
+                                type.kind(),
+                                object.key()));
         if (unwritten.contains(entry)) {
             return;
         }

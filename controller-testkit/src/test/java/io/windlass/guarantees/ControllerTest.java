@@ -1,6 +1,7 @@
 package io.windlass.guarantees;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,6 +22,8 @@ import io.windlass.resource.Metadata;
 import io.windlass.resource.OwnerReference;
 import io.windlass.resource.Selector;
 import io.windlass.testkit.fake.FakeInformers;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -264,6 +267,28 @@ class ControllerTest extends OnAFakeCluster {
 
         assertThat(cluster.events()).hasSize(1 + 25);
         assertThat(meters.counter("windlass.events.dropped").count()).isEqualTo(15);
+    }
+
+    @Test
+    void aWarningIsLoggedOnceAndOnOneLine() {
+        Metadata widget = cluster.put(Widget.KIND, Widget.named("a", 1)).metadata();
+        EventRecorder recorder =
+                new EventRecorder(Client.over(network), cluster.scheduler(), new SimpleMeterRegistry());
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        PrintStream standardError = System.err;
+        System.setErr(new PrintStream(log, true, UTF_8));
+        try {
+            for (int i = 0; i < 2; i++) {
+                recorder.record("source", Widget.KIND, widget, Event.warning("Refused", "pods \"p\"\nis forbidden"));
+                recorder.record("source", Widget.KIND, widget, Event.normal("Made", "a child"));
+            }
+        } finally {
+            System.setErr(standardError);
+        }
+
+        assertThat(log.toString(UTF_8))
+                .containsOnlyOnce("Refused \"pods \\\"p\\\"\\nis forbidden\" on Widget default/a")
+                .doesNotContain("a child");
     }
 
     @ParameterizedTest
