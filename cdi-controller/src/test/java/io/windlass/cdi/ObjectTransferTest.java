@@ -76,16 +76,33 @@ class ObjectTransferTest {
     @Test
     void aChangeToRetainThatArrivesAfterTheTransferWasCancelledIsRefused() {
         String pv = disk(world, "PersistentVolumeClaim", "local");
+
+        assertRefusedAfterCancelling("PersistentVolumeClaim", Verb.UPDATE, pv);
+
+        assertThat(world.pv(pv).reclaimPolicy()).isEqualTo("Delete");
+        assertThat(world.pv(pv).metadata().annotations()).doesNotContainKey("windlass.io/touched");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PersistentVolumeClaim", "DataVolume"})
+    void aDeletionThatArrivesAfterTheTransferWasCancelledIsRefused(String kind) {
+        disk(world, kind, "local");
+
+        assertRefusedAfterCancelling(kind, Verb.DELETE, "disk");
+
+        assertThat(world.pvc("disk").isBound()).isTrue();
+    }
+
+    /** Holds back the transfer's first such request, cancels the transfer, and then lets the request arrive. */
+    private void assertRefusedAfterCancelling(String kind, Verb verb, String name) {
         List<Request> late = new ArrayList<>();
         world.cluster.onRequest(request -> {
-            if (late.isEmpty()
-                    && request.verb() == Verb.UPDATE
-                    && request.key().name().equals(pv)) {
+            if (late.isEmpty() && request.verb() == verb && request.key().name().equals(name)) {
                 late.add(request);
                 throw new UnknownOutcomeException(request, "no answer in time", null);
             }
         });
-        transfer(world, "PersistentVolumeClaim");
+        transfer(world, kind);
         world.cluster.advance(Duration.ofMillis(100));
         world.cluster.client().delete(ObjectTransfer.KIND, TRANSFER);
         world.run(15);
@@ -95,8 +112,6 @@ class ObjectTransferTest {
                 .isInstanceOfSatisfying(
                         ApiException.class,
                         e -> assertThat(e.is(Reason.CONFLICT)).isTrue());
-        assertThat(world.pv(pv).reclaimPolicy()).isEqualTo("Delete");
-        assertThat(world.pv(pv).metadata().annotations()).doesNotContainKey("windlass.io/touched");
     }
 
     @ParameterizedTest

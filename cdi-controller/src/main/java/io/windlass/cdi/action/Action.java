@@ -154,11 +154,16 @@ public sealed interface Action {
         }
     }
 
-    /** Deletes an object, and has the garbage collector take its reference off its children. */
+    /** Does what {@link DeleteUnchanged} does, and has the garbage collector take its reference off its children. */
     record DeleteOrphaning<T>(Kind<T> kind, T object) implements Action {
         @Override
         public void apply(Context<?> context) {
-            context.delete(kind, object, DeleteOptions.STANDARD.propagating(DeleteOptions.Propagation.ORPHAN));
+            context.delete(
+                    kind,
+                    object,
+                    DeleteOptions.STANDARD
+                            .ifVersion(Metadata.of(object).resourceVersion())
+                            .propagating(DeleteOptions.Propagation.ORPHAN));
         }
     }
 

@@ -125,6 +125,7 @@ record DataVolumeTransfer(TransferObservation seen, Optional<JsonObject> storedS
             throw waitingFor("the source DataVolume to go");
         }
         if (seen.isCancelled()) {
+            // This write changes the resourceVersion, so a delete that is still on its way will conflict.
             return TransferStep.finishing(List.of(new Action.SetMetadata<>(
                     DataVolume.KIND, source, source.metadata().withAnnotation(OBJECT_TRANSFER_NAME, null))));
         }
