@@ -5,6 +5,7 @@ import io.windlass.controller.Blocked;
 import io.windlass.kubevirt.core.VirtCondition;
 import io.windlass.kubevirt.core.VirtConditions;
 import io.windlass.resource.Conditions;
+import io.windlass.virt.status.KnownPhrases;
 import java.time.Instant;
 import java.util.List;
 
@@ -29,9 +30,10 @@ public record Progress(boolean isProgressing, boolean isReady, String reason, St
 
     /** Returns the conditions of an operation that has failed for good. */
     public static List<VirtCondition> failed(List<VirtCondition> conditions, String why, Instant now) {
+        String reason = why.startsWith(KnownPhrases.SNAPSHOT_OVERDUE) ? KnownPhrases.SNAPSHOT_OVERDUE : why;
         return Conditions.set(
                 new Progress(false, false, "Operation failed", why).setIn(conditions, now),
-                VirtCondition.of(VirtConditions.FAILURE, true, why, why),
+                VirtCondition.of(VirtConditions.FAILURE, true, reason, why),
                 now);
     }
 

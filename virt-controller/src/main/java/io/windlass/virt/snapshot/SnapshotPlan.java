@@ -10,6 +10,7 @@ import io.windlass.kubevirt.snapshot.VmManifest;
 import io.windlass.kubevirt.snapshot.VmSnapshot;
 import io.windlass.kubevirt.snapshot.VmSnapshotContent;
 import io.windlass.resource.Conditions;
+import io.windlass.virt.status.KnownPhrases;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -98,7 +99,7 @@ final class SnapshotPlan {
         String cause = seen.snapshot().trouble();
         return seen.deadline()
                 .filter(deadline -> !deadline.isAfter(seen.now()))
-                .map(deadline -> "snapshot deadline exceeded" + (cause.isEmpty() ? "" : ": " + cause));
+                .map(deadline -> KnownPhrases.SNAPSHOT_OVERDUE + (cause.isEmpty() ? "" : ": " + cause));
     }
 
     private static Optional<Blocked> obstacle(SnapshotObservation seen) {

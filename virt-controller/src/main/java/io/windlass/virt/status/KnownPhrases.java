@@ -13,6 +13,7 @@ public final class KnownPhrases {
     public static final String NO_SNAPSHOT_SOURCE = "Source does not exist";
     public static final String SNAPSHOT_UNDER_WAY = "Source locked and operation in progress";
     public static final String SNAPSHOT_IN_ERROR = "In error state";
+    public static final String SNAPSHOT_OVERDUE = "snapshot deadline exceeded";
     public static final String RESTORE_TARGET_EXISTS =
             "restore source and restore target are different but restore target already exists";
 

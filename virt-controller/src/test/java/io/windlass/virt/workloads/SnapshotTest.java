@@ -104,6 +104,10 @@ class SnapshotTest {
         lab.pass(Duration.ofMinutes(6));
         assertThat(snapshot().hasFailed()).isTrue();
         assertThat(snapshot().trouble()).startsWith("snapshot deadline exceeded: Volume root");
+        assertThat(snapshot().status().conditions())
+                .filteredOn(condition -> condition.type().equals("Failure"))
+                .extracting(condition -> condition.reason())
+                .containsExactly("snapshot deadline exceeded");
         assertThat(lab.writtenKinds()).containsExactly("VirtualMachineSnapshot");
     }
 
