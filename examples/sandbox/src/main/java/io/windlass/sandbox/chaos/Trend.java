@@ -10,8 +10,9 @@ import java.util.Optional;
 import java.util.function.ToLongFunction;
 
 /**
- * The footprints of one process over time. Work under way lifts single samples, and a leak lifts them all, so it
- * compares the least of the last quarter with the least of the second. The first quarter is the warm-up.
+ * The footprints of one process over time. Work under way lifts single samples, cut watches lower the count of threads
+ * for a moment, and a leak lifts them all. So it compares the lower quartile of the last quarter with that of the
+ * second. The first quarter is the warm-up.
  */
 final class Trend {
     static final int FEWEST_SAMPLES = 12;
@@ -48,11 +49,12 @@ final class Trend {
 
     private long growth(ToLongFunction<Footprint> figure) {
         int quarter = samples.size() / 4;
-        return least(figure, samples.size() - quarter, samples.size()) - least(figure, quarter, 2 * quarter);
+        return lowerQuartile(figure, samples.subList(samples.size() - quarter, samples.size()))
+                - lowerQuartile(figure, samples.subList(quarter, 2 * quarter));
     }
 
-    private long least(ToLongFunction<Footprint> figure, int from, int to) {
-        return samples.subList(from, to).stream().mapToLong(figure).min().orElseThrow();
+    private static long lowerQuartile(ToLongFunction<Footprint> figure, List<Footprint> part) {
+        return part.stream().mapToLong(figure).sorted().toArray()[part.size() / 4];
     }
 
     private static String mebibytes(long bytes) {

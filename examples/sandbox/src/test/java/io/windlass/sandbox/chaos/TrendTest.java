@@ -32,6 +32,13 @@ class TrendTest {
     }
 
     @Test
+    void oneSampleWithItsWatchesCutNeitherMakesNorHidesALeak() {
+        assertThat(of(24, i -> new Footprint(MIB, i == 8 ? 64 : 90)).breach()).isEmpty();
+        assertThat(of(24, i -> new Footprint(MIB, i == 20 ? 64 : 90 + i)).breach())
+                .contains("the leader has gained 11 threads");
+    }
+
+    @Test
     void aShortRunGetsNoVerdict() {
         assertThat(of(Trend.FEWEST_SAMPLES - 1, i -> new Footprint(MIB, 1)).canBeJudged())
                 .isFalse();
