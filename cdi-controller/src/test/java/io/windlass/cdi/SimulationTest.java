@@ -134,7 +134,10 @@ class SimulationTest {
                                 : !world.cluster.list(DataVolume.KIND).isEmpty()));
     }
 
-    /** Either its PVC is bound to the retained PV, or the PVC of a finished clone was deleted and its token is void. */
+    /**
+     * Either its PVC is bound to the retained PV, or the PVC of a finished clone was deleted and its token is void. A
+     * create that timed out may still bring that PVC back, which must then get no PV.
+     */
     private static boolean isRightlyBlocked(World world) {
         String reason = world.cluster
                 .find(DataVolume.KIND, DISK)
@@ -145,7 +148,10 @@ class SimulationTest {
             case "ErrVolumeMayHoldData" -> world.pvc("disk").spec().volumeName().equals("retained");
             case "ErrInvalidCloneToken" ->
                 world.phases("disk").contains(Phase.SUCCEEDED)
-                        && world.cluster.find(Pvc.KIND, DISK).isEmpty();
+                        && world.cluster
+                                .find(Pvc.KIND, DISK)
+                                .filter(Pvc::isBound)
+                                .isEmpty();
             default -> false;
         };
     }
