@@ -33,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,11 +94,32 @@ class ObjectTransferTest {
         assertThat(world.pvc("disk").isBound()).isTrue();
     }
 
-    /** Holds back the transfer's first such request, cancels the transfer, and then lets the request arrive. */
+    @ParameterizedTest
+    @ValueSource(strings = {"PersistentVolumeClaim", "DataVolume"})
+    void aTransferThatIsCancelledWhileItsTargetIsOnTheWayFinishes(String kind) {
+        disk(world, kind, "local");
+
+        assertRefusedAfterCancelling(
+                kind,
+                request -> request.verb() == Verb.CREATE
+                        && request.key().name().equals("moved")
+                        && world.cluster.find(Pvc.KIND, key("disk")).isEmpty(),
+                Reason.ALREADY_EXISTS);
+
+        assertThat(world.cluster.list(Pvc.KIND)).extracting(Pvc::key).containsExactly(key("other/moved"));
+        assertThat(world.contents("other/moved")).isEqualTo(WORK);
+    }
+
     private void assertRefusedAfterCancelling(String kind, Verb verb, String name) {
+        assertRefusedAfterCancelling(
+                kind, request -> request.verb() == verb && request.key().name().equals(name), Reason.CONFLICT);
+    }
+
+    /** Holds back the transfer's first such request, cancels the transfer, and then lets the request arrive. */
+    private void assertRefusedAfterCancelling(String kind, Predicate<Request> heldBack, Reason refusal) {
         List<Request> late = new ArrayList<>();
         world.cluster.onRequest(request -> {
-            if (late.isEmpty() && request.verb() == verb && request.key().name().equals(name)) {
+            if (late.isEmpty() && heldBack.test(request)) {
                 late.add(request);
                 throw new UnknownOutcomeException(request, "no answer in time", null);
             }
@@ -110,8 +132,7 @@ class ObjectTransferTest {
         assertThat(world.cluster.list(ObjectTransfer.KIND)).isEmpty();
         assertThatThrownBy(() -> world.cluster.send(late.get(0)))
                 .isInstanceOfSatisfying(
-                        ApiException.class,
-                        e -> assertThat(e.is(Reason.CONFLICT)).isTrue());
+                        ApiException.class, e -> assertThat(e.is(refusal)).isTrue());
     }
 
     @ParameterizedTest

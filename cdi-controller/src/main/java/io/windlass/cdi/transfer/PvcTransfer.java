@@ -18,6 +18,7 @@ import io.windlass.cdi.storage.StoredCopies;
 import io.windlass.controller.Blocked;
 import io.windlass.kubevirt.cdi.CdiReasons;
 import io.windlass.kubevirt.cdi.DataVolume;
+import io.windlass.kubevirt.cdi.ObjectTransfer;
 import io.windlass.kubevirt.k8s.Pod;
 import io.windlass.kubevirt.k8s.Pvc;
 import io.windlass.resource.Metadata;
@@ -147,15 +148,11 @@ record PvcTransfer(TransferObservation seen) {
         if (arrived.filter(pvc -> pvc.isBound() && pv.belongsTo(pvc)).isPresent()) {
             return TransferStep.finishing(List.of(pv.edit(stored -> stored.withReclaimPolicy(policy))));
         }
+        boolean goesBack = seen.isCancelled() && !mayYetArrive(pv);
         ObjectKey key = arrived.map(Pvc::key)
-                .orElse(
-                        seen.isCancelled()
-                                ? seen.transfer().sourceKey()
-                                : seen.transfer().targetKey());
+                .orElse(goesBack ? seen.transfer().sourceKey() : seen.transfer().targetKey());
         boolean nameTaken = arrived.isEmpty()
-                && (seen.isCancelled()
-                        ? seen.sourcePvc().isPresent()
-                        : seen.targetPvc().isPresent());
+                && (goesBack ? seen.sourcePvc().isPresent() : seen.targetPvc().isPresent());
         if (nameTaken) {
             throw Blocked.of(
                             CdiReasons.RESOURCE_EXISTS,
@@ -187,5 +184,15 @@ record PvcTransfer(TransferObservation seen) {
         }
         return TransferStep.doing(
                 seen, new Action.Create<>(Pvc.KIND, movedTo(key, saved), CdiReasons.CREATING_CLAIM_FAILED));
+    }
+
+    /**
+     * A create has no precondition, so one that timed out cannot be called off. It would leave a PVC that names the PV
+     * in the target's namespace. So once it may have been sent, only a refusal turns the transfer back.
+     */
+    private boolean mayYetArrive(PersistentVolume pv) {
+        ObjectTransfer.Status status = seen.transfer().status();
+        return pv.claimRef().equals(Optional.of(seen.transfer().targetKey()))
+                && (status == null || !ObjectTransfer.ERROR.equals(status.phase()));
     }
 }
