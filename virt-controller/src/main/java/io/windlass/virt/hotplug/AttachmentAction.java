@@ -1,6 +1,7 @@
 package io.windlass.virt.hotplug;
 
 import io.kubernetes.client.openapi.models.V1Pod;
+import io.windlass.client.DeleteOptions;
 import io.windlass.controller.Context;
 import io.windlass.events.Event;
 import io.windlass.kubevirt.core.VirtReasons;
@@ -31,7 +32,11 @@ sealed interface AttachmentAction {
     record Delete(AttachmentPod pod) implements AttachmentAction {
         @Override
         public void apply(AttachmentPods pods, Context<?> context) {
-            if (context.delete(AttachmentPod.KIND, pod)) {
+            // A pod that was seen pending may have started since, and the guest may have opened its volumes.
+            DeleteOptions options = pod.isPending()
+                    ? DeleteOptions.STANDARD.ifVersion(pod.metadata().resourceVersion())
+                    : DeleteOptions.STANDARD;
+            if (!pod.metadata().isDeleting() && context.delete(AttachmentPod.KIND, pod, options)) {
                 context.record(Event.normal(
                         VirtReasons.SUCCESSFUL_DELETE,
                         "Deleted attachment pod " + pod.metadata().name()));

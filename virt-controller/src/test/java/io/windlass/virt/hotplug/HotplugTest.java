@@ -2,6 +2,8 @@ package io.windlass.virt.hotplug;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.windlass.client.Patch;
+import io.windlass.client.Verb;
 import io.windlass.kubevirt.core.MigrationPhase;
 import io.windlass.kubevirt.core.SpecList;
 import io.windlass.kubevirt.core.VmiPhase;
@@ -75,6 +77,26 @@ class HotplugTest {
         assertThat(rig.vmCondition("RestartRequired")).isEqualTo("absent");
         assertThat(rig.migrations()).hasSize(1);
         assertThat(held()).containsExactly(Set.of("two"));
+    }
+
+    @Test
+    void aPendingPodThatStartsJustBeforeItsDeletionStays() {
+        rig.nodes.startsAttachmentPods = false;
+        rig.editTemplate(Plugs.disks("one"));
+        rig.cluster.onRequest(request -> {
+            if (request.verb() == Verb.DELETE && request.key().name().startsWith("hp-volume-")) {
+                rig.cluster
+                        .client()
+                        .patch(
+                                Guests.POD,
+                                request.key(),
+                                Patch.merge(Guests.yaml("status: {phase: Running}"))
+                                        .onStatus());
+            }
+        });
+        rig.editTemplate(Plugs.disks("one", "two"));
+
+        assertThat(held()).containsExactlyInAnyOrder(Set.of("one"), Set.of("one", "two"));
     }
 
     @Test
