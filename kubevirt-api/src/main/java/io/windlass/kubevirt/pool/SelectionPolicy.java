@@ -19,7 +19,8 @@ import java.util.function.Predicate;
 public record SelectionPolicy(JsonObject json) implements JsonView {
     /**
      * Returns the order. Even {@code Random} is the same on every call, so that a deletion of unknown outcome is
-     * repeated on the same VM and not on a second one.
+     * repeated on the same VM and not on a second one. It begins with the youngest, so that a VM which a late create
+     * brought back goes again, and not one that holds somebody's work.
      *
      * @throws IllegalArgumentException if the policy is not a known one
      */
@@ -33,7 +34,10 @@ public record SelectionPolicy(JsonObject json) implements JsonView {
             case "DescendingOrder" -> ascending.reversed();
             case "Oldest" -> oldest;
             case "Newest" -> oldest.reversed();
-            case "Random", "" -> Comparator.comparing(vm -> vm.metadata().uid());
+            case "Random", "" ->
+                Comparator.comparing((PoolMember vm) -> vm.metadata().creationTimestamp())
+                        .reversed()
+                        .thenComparing(vm -> vm.metadata().uid());
             default ->
                 throw new IllegalArgumentException("sortPolicy is " + json.string("sortPolicy")
                         + ", which is none of AscendingOrder, DescendingOrder, Oldest, Newest and Random");

@@ -76,6 +76,16 @@ spec:
     }
 
     @Test
+    void byDefaultTheYoungestVmGoesFirst() {
+        start(2, "{}");
+        lab.pass(Duration.ofMinutes(1));
+        change("spec: {replicas: 3}");
+        change("spec: {replicas: 2}");
+
+        assertThat(lab.names(VmManifest.KIND)).containsExactly("p-0", "p-1");
+    }
+
+    @Test
     void selectorsThatMatchTooFewDeleteThoseAndSaySo() {
         start(
                 3,
