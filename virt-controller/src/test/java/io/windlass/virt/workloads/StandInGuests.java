@@ -87,6 +87,8 @@ final class StandInGuests implements VirtApi {
         Kind<JsonObject> vmis = VirtualMachineInstance.KIND.raw();
         manager.controller(vmis)
                 .named("stand-in-handler")
+                .watches(VmManifest.KIND.raw(), (vm, caches) -> List.of(ObjectKey.of(vm)))
+                .wakesOnlyFor(VmManifest.KIND, vm -> vm.metadata().uid())
                 .whenDeleting((vmi, context) -> {
                     context.update(stored -> stored.edit(
                             "status",
