@@ -37,8 +37,8 @@ record StateHandOverController(RecoveryJobs jobs) {
                 .index(StatePvcs.UNDECIDED)
                 .index(BY_STATE_PVC)
                 .index(VmiMigration.BY_VMI)
-                .wakesOnlyFor(Pvc.KIND, pvc -> StatePvcs.vmiOfTarget(pvc).map(vmi -> pvc))
-                .ignoresNew(Pvc.KIND, pvc -> StatePvcs.vmiOfTarget(pvc).isEmpty())
+                .wakesOnlyFor(Pvc.KIND, pvc -> Optional.of(pvc).filter(StateHandOverController::isOfInterest))
+                .ignoresNew(Pvc.KIND, pvc -> !isOfInterest(pvc))
                 .watches(VirtualMachineInstance.KIND.raw(), (vmi, caches) -> targetsOf(ObjectKey.of(vmi), caches))
                 .watches(VmiMigration.KIND, (migration, caches) -> targetsOf(migration.vmiKey(), caches))
                 .watches(
@@ -50,6 +50,30 @@ record StateHandOverController(RecoveryJobs jobs) {
                 .reconcile(new StateHandOverController(new RecoveryJobs(launcher.image()))::reconcile);
     }
 
+    private static boolean isOfInterest(Pvc pvc) {
+        return StatePvcs.vmiOfTarget(pvc).isPresent() || StatePvcs.isFirst(pvc);
+    }
+
+    /**
+     * A create of the first PVC that timed out can land again after a migration has replaced that PVC. It is deleted
+     * only while the guest runs on the replacement, which shows that it holds no state.
+     */
+    private static void discardIfLate(Pvc pvc, Context<?> context) {
+        if (!StatePvcs.isFirst(pvc) || isInUse(pvc, context)) {
+            return;
+        }
+        ObjectKey vmi =
+                pvc.key().sibling(pvc.metadata().label(StatePvcs.STATE_FOR).orElseThrow());
+        if (context.byIndex(StatePvcs.CURRENT, vmi.toString()).stream()
+                .anyMatch(successor -> StatePvcs.cameAfter(pvc, successor) && isInUse(successor, context))) {
+            context.delete(Pvc.KIND, pvc);
+        }
+    }
+
+    private static boolean isInUse(Pvc pvc, Caches caches) {
+        return caches.byIndex(BY_STATE_PVC, pvc.key().toString()).stream().anyMatch(LauncherPod::mayHoldGuest);
+    }
+
     private static List<ObjectKey> targetsOf(ObjectKey vmi, Caches caches) {
         return caches.byIndex(StatePvcs.UNDECIDED, vmi.toString()).stream()
                 .map(Pvc::key)
@@ -59,6 +83,7 @@ record StateHandOverController(RecoveryJobs jobs) {
     private Result reconcile(Pvc target, Context<Pvc> context) {
         ObjectKey vmi = StatePvcs.vmiOfTarget(target).orElse(null);
         if (vmi == null) {
+            discardIfLate(target, context);
             return Result.done();
         }
         StateHandOver cached = observe(target, vmi, context);

@@ -134,6 +134,25 @@ final class StatePvcs {
         return Names.derived(PREFIX + vmi.name(), ownerOf(vmi).uid());
     }
 
+    /** Returns whether the PVC is as it is created for a VM's first start: labelled, under that name, and empty. */
+    static boolean isFirst(Pvc pvc) {
+        Optional<String> vmi = pvc.metadata().label(STATE_FOR);
+        return vmi.isPresent()
+                && pvc.spec().source().isEmpty()
+                && pvc.metadata().owners().stream()
+                        .anyMatch(owner -> pvc.name().equals(Names.derived(PREFIX + vmi.get(), owner.uid())));
+    }
+
+    /** Returns whether a migration had made {@code successor}, from another PVC, by the time that {@code first} was created. */
+    static boolean cameAfter(Pvc first, Pvc successor) {
+        return Origin.of(successor)
+                        .filter(origin -> !origin.sourceUid().equals(first.uid()))
+                        .isPresent()
+                && !first.metadata()
+                        .creationTimestamp()
+                        .isBefore(successor.metadata().creationTimestamp());
+    }
+
     static String targetName(Metadata vmi, String migrationUid) {
         return Names.derived(PREFIX + vmi.name(), migrationUid);
     }

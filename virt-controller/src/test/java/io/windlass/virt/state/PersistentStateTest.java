@@ -3,6 +3,9 @@ package io.windlass.virt.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import io.windlass.client.Request;
+import io.windlass.client.Verb;
+import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.core.MigrationPhase;
 import io.windlass.kubevirt.core.VmiMigration;
 import io.windlass.kubevirt.k8s.Pvc;
@@ -13,6 +16,7 @@ import io.windlass.virt.rig.Leader;
 import io.windlass.virt.rig.Rig;
 import io.windlass.virt.rig.StandInNodes;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -92,6 +96,24 @@ class PersistentStateTest {
                 .doesNotContain(source);
         assertThat(rig.cluster.list(Pvc.KIND).get(0).metadata().labels())
                 .doesNotContainKey("kubevirt.io/migrationName");
+    }
+
+    @Test
+    void theFirstPvcGoesAgainIfItsCreateLandsAfterAMigration() {
+        List<Request> creates = new ArrayList<>();
+        rig.cluster.onRequest(request -> {
+            if (request.verb() == Verb.CREATE && request.type().equals(Pvc.KIND.resource())) {
+                creates.add(request);
+            }
+        });
+        String first = runWithState();
+        rig.migrate("move", "guest");
+
+        rig.cluster.client().create(Pvc.KIND.raw(), (JsonObject) creates.get(0).body());
+        assertThat(pvcs()).contains(first);
+        rig.cluster.advance(Duration.ofMinutes(1));
+
+        assertThat(pvcs()).containsExactly(mounted()).doesNotContain(first);
     }
 
     @Test
