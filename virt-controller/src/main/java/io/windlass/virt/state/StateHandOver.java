@@ -36,13 +36,16 @@ record StateHandOver(
                         migration.map(found -> found.status().state()).stream())
                 .filter(found -> found.targetStatePvc().equals(target.name()))
                 .findFirst();
-        // A failure after the guest ran on the target, as in post-copy, does not bring the old state back.
-        if (target.metadata().label(StatePvcs.STATE_FOR).isPresent()
-                || state.filter(found -> found.targetNodeDomainReadyTimestamp().isPresent()
-                                || (found.completed() && !found.failed()))
-                        .isPresent()
-                || guestRunsOn(target.name())) {
+        if (target.metadata().label(StatePvcs.STATE_FOR).isPresent() || guestRunsOn(target.name())) {
             return new StateAction.Promote();
+        }
+        // A failure after the guest ran on the target, as in post-copy, does not bring the old state back.
+        if (state.filter(found ->
+                        found.targetNodeDomainReadyTimestamp().isPresent() || (found.completed() && !found.failed()))
+                .isPresent()) {
+            // The migration knows its PVC only by name. A create that timed out can make an empty namesake, after a
+            // later migration has replaced the real one.
+            return source.isEmpty() && wasNeverHandedOver() ? new StateAction.Orphaned() : new StateAction.Promote();
         }
         boolean isUnderWay = vmi.filter(found -> !found.isFinal()).isPresent()
                 && (migration.filter(found -> !found.isFinal()).isPresent()
@@ -50,10 +53,7 @@ record StateHandOver(
         if (isUnderWay) {
             return new StateAction.Wait(Optional.empty());
         }
-        // A target PVC of ours holds no state until it has MAY_HOLD_STATE. KubeVirt's own controller never sets that,
-        // so
-        // its PVCs go through the checks below.
-        if (StatePvcs.Origin.of(target).isPresent() && !target.hasAnnotation(StatePvcs.MAY_HOLD_STATE)) {
+        if (wasNeverHandedOver()) {
             return new StateAction.Discard();
         }
         if (source.isEmpty()) {
@@ -70,6 +70,11 @@ record StateHandOver(
         return pods.stream().anyMatch(LauncherPod::mayHoldGuest)
                 ? new StateAction.Wait(Optional.empty())
                 : new StateAction.Inspect(source.get());
+    }
+
+    /** Only our own target PVCs can tell, since KubeVirt's controller never sets {@code MAY_HOLD_STATE}. */
+    private boolean wasNeverHandedOver() {
+        return StatePvcs.Origin.of(target).isPresent() && !target.hasAnnotation(StatePvcs.MAY_HOLD_STATE);
     }
 
     private boolean guestRunsOn(String pvc) {

@@ -23,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
 @EnumSource(Leader.class)
@@ -98,22 +99,25 @@ class PersistentStateTest {
                 .doesNotContainKey("kubevirt.io/migrationName");
     }
 
-    @Test
-    void theFirstPvcGoesAgainIfItsCreateLandsAfterAMigration() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aReplacedPvcGoesAgainIfItsCreateLandsLate(int pvc) {
         List<Request> creates = new ArrayList<>();
         rig.cluster.onRequest(request -> {
             if (request.verb() == Verb.CREATE && request.type().equals(Pvc.KIND.resource())) {
                 creates.add(request);
             }
         });
-        String first = runWithState();
+        runWithState();
         rig.migrate("move", "guest");
+        rig.migrate("back", "guest");
 
-        rig.cluster.client().create(Pvc.KIND.raw(), (JsonObject) creates.get(0).body());
-        assertThat(pvcs()).contains(first);
+        rig.cluster.client().create(Pvc.KIND.raw(), (JsonObject)
+                creates.get(pvc).body());
+        assertThat(pvcs()).hasSize(2);
         rig.cluster.advance(Duration.ofMinutes(1));
 
-        assertThat(pvcs()).containsExactly(mounted()).doesNotContain(first);
+        assertThat(pvcs()).containsExactly(mounted());
     }
 
     @Test
