@@ -319,7 +319,9 @@ public final class WorkQueue<K> {
     }
 
     private Entry<K> entry(K key) {
-        return entries.computeIfAbsent(key, Entry::new);
+        Entry<K> added = new Entry<>(key);
+        Entry<K> present = entries.putIfAbsent(key, added);
+        return present == null ? added : present;
     }
 
     @CanIgnoreReturnValue
