@@ -24,6 +24,7 @@ import io.windlass.controller.Manager;
 import io.windlass.json.JsonObject;
 import io.windlass.kubevirt.cdi.CdiCondition;
 import io.windlass.kubevirt.cdi.CdiLabels;
+import io.windlass.kubevirt.cdi.CdiReasons;
 import io.windlass.kubevirt.cdi.DataVolume;
 import io.windlass.kubevirt.cdi.DataVolume.Phase;
 import io.windlass.kubevirt.k8s.Pod;
@@ -69,6 +70,40 @@ class ImportTest {
         assertThat(world.phase("disk")).isEqualTo(Phase.SUCCEEDED);
         assertThat(world.cluster.writesBy(FakeCluster.MANAGER)).hasSizeLessThanOrEqualTo(10);
         assertThat(world.cluster.events()).hasSizeLessThanOrEqualTo(5);
+    }
+
+    @Test
+    void theChangeToAPodWithScratchSpaceTakesOneStatusAndNoEvent() {
+        world.create("disk", QCOW + LOCAL);
+        world.run(15);
+
+        assertThat(world.history("disk").stream()
+                        .flatMap(volume -> volume.condition(DataVolume.RUNNING).stream())
+                        .map(CdiCondition::reason)
+                        .dropWhile(reason -> !CdiReasons.SCRATCH_REQUIRED.equals(reason)))
+                .containsExactly(CdiReasons.SCRATCH_REQUIRED, CdiReasons.POD_RUNNING, CdiReasons.COMPLETED);
+        assertThat(world.cluster.events()).extracting(event -> event.reason()).doesNotContain("ImportScheduled");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "snap"})
+    void aPodWithScratchSpaceThatDoesNotStartShowsAfterTenSeconds(String storageClass) {
+        world.kubelet.stalled.add(CdiLabels.IMPORTER);
+        world.create("disk", QCOW + storage(storageClass));
+        world.run(5);
+        world.kubelet.starting = false;
+        world.setPod(
+                world.cluster.list(Pod.KIND).get(0).name(),
+                Pod.SUCCEEDED,
+                "{terminated: {exitCode: 0, message: '{\"scratchSpaceRequired\":true}'}}");
+        world.run(15);
+
+        assertThat(world.phase("disk")).isEqualTo(Phase.IMPORT_SCHEDULED);
+        assertThat(world.volume("disk").condition(DataVolume.RUNNING).map(CdiCondition::reason))
+                .contains(CdiReasons.CONTAINER_CREATING);
+        assertThat(world.cluster.list(Pod.KIND))
+                .singleElement()
+                .matches(pod -> WorkerPod.of(pod).hasVolume(WorkerPodBuilder.SCRATCH_VOLUME));
     }
 
     @ParameterizedTest

@@ -38,11 +38,13 @@ class PodProgressTest {
 
     @Test
     void aReadingNeverHoldsUpItsCallerAndWakesItWhenItArrives() throws Exception {
+        CompletableFuture<Void> asked = new CompletableFuture<>();
         CompletableFuture<Void> mayAnswer = new CompletableFuture<>();
         HttpsServer server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.setHttpsConfigurator(new HttpsConfigurator(selfSigned()));
         server.createContext("/metrics", exchange -> {
             try (exchange) {
+                asked.complete(null);
                 mayAnswer.join();
                 exchange.sendResponseHeaders(200, METRICS.length);
                 exchange.getResponseBody().write(METRICS);
@@ -57,7 +59,10 @@ class PodProgressTest {
                     server.getAddress().getPort(),
                     "progress",
                     "mine");
-            assertThat(progress.latest(meter, wakes::incrementAndGet)).isEmpty();
+            await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> {
+                assertThat(progress.latest(meter, wakes::incrementAndGet)).isEmpty();
+                assertThat(asked).isDone();
+            });
 
             mayAnswer.complete(null);
             await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> {

@@ -74,11 +74,13 @@ final class DataVolumeEvents {
                     CLONE_FROM_SNAPSHOT_SOURCE_IN_PROGRESS,
                     CSI_CLONE_IN_PROGRESS ->
                 Optional.of(Event.normal(reason, "Cloning into " + pvc.key() + " in progress"));
-            // Only for a second worker pod. For the first, the event about the Bound condition is enough.
+            // Only for a pod that replaces a lost one. For the first, the event about the Bound condition is enough.
             case IMPORT_SCHEDULED, UPLOAD_SCHEDULED, CLONE_SCHEDULED ->
                 Optional.of(Event.normal(reason, "A new worker pod for " + name + " is scheduled"))
                         .filter(event -> List.of(Phase.IMPORT_IN_PROGRESS, Phase.UPLOAD_READY, Phase.CLONE_IN_PROGRESS)
-                                .contains(before.phase()));
+                                .contains(before.phase()))
+                        .filter(event ->
+                                !causeIn(after, DataVolume.RUNNING).reason().equals(CdiReasons.SCRATCH_REQUIRED));
             case PAUSED ->
                 Optional.of(Event.normal(
                         "ImportPaused",

@@ -70,7 +70,9 @@ record Import(PvcObservation seen, WorkerSlot slot, Checkpoints checkpoints, Opt
         TerminationMessage ending = TerminationMessage.of(worker, pvc).orElse(null);
         if (ending != null && ending.needsScratch()) {
             Blocked cause = Blocked.of(CdiReasons.SCRATCH_REQUIRED, "scratch space required and none found");
-            return PvcPlan.of(report.with(IMPORT_REQUIRES_SCRATCH, true).blocked(cause))
+            return PvcPlan.of(report.withoutWorker()
+                            .with(IMPORT_REQUIRES_SCRATCH, true)
+                            .blocked(cause))
                     .deleting(worker);
         }
         if (ending != null && ending.checksumFailed()) {

@@ -86,6 +86,13 @@ public final class Workers {
                 && (worker.isUnschedulable()
                         ? worker.hasVolume(WorkerPodBuilder.SCRATCH_VOLUME)
                         : mayAwaitSecret(worker));
+        boolean merelyStarting = premature
+                || (settling.isPresent()
+                        && cause.filter(Waiting::needsAttention).isEmpty());
+        if (merelyStarting && seen.pvc().annotation(condition + ".reason").equals(CdiReasons.SCRATCH_REQUIRED)) {
+            // The stored reason says why there is a second pod. Replacing it costs the PVC and its DataVolume a write.
+            return plan.recheckingIn(settling.orElseThrow());
+        }
         if (premature) {
             return plan.reporting(report ->
                             report.condition(condition, Optional.of(Blocked.of(CdiReasons.CONTAINER_CREATING, ""))))

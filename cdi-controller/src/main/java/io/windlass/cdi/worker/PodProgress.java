@@ -48,7 +48,9 @@ public final class PodProgress implements Progress {
 
     private static final class Reading {
         final AtomicBoolean underWay = new AtomicBoolean();
-        volatile long begun = System.nanoTime() - SHORTEST_GAP_NANOS;
+        /** A pod that has just started has nothing to tell, so the first request waits for the next poll too. */
+        volatile long begun = System.nanoTime();
+
         volatile OptionalDouble percent = OptionalDouble.empty();
     }
 
