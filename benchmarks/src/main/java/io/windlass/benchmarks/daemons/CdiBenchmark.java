@@ -75,7 +75,7 @@ public final class CdiBenchmark implements Callable<Integer> {
     private @Nullable Path crds;
 
     @Option(names = "--imports", description = "How many disks are imported (default: ${DEFAULT-VALUE}).")
-    private int imports = 200;
+    private int imports = 100;
 
     @Option(names = "--pods", description = "How many unrelated pods there are (default: ${DEFAULT-VALUE}).")
     private int pods = 1000;
