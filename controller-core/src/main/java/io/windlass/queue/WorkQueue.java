@@ -53,6 +53,7 @@ public final class WorkQueue<K> {
     private final Lane<Entry<K>> background = new Lane<>();
     private int ready;
     private int freshTurns;
+    private int waitingWorkers;
     private volatile boolean closed;
     /** How many keys have failures. Usually none has, and then a success needs no lock to clear them. */
     private final AtomicInteger failing = new AtomicInteger();
@@ -205,7 +206,12 @@ public final class WorkQueue<K> {
         lock.lock();
         try {
             while (ready == 0 && !closed) {
-                readyOrClosed.await();
+                waitingWorkers++;
+                try {
+                    readyOrClosed.await();
+                } finally {
+                    waitingWorkers--;
+                }
             }
             return closed ? null : next();
         } finally {
@@ -340,7 +346,9 @@ public final class WorkQueue<K> {
         }
         ready++;
         entry.readySince = scheduler.nanoTime();
-        readyOrClosed.signal();
+        if (waitingWorkers > 0) {
+            readyOrClosed.signal();
+        }
         return true;
     }
 
