@@ -35,6 +35,15 @@ class ReportTest {
         add("B", speed, 3);
 
         assertThat(report.table()).endsWith("| 3 | ≥ 2: met |\n");
+        assertThat(Plot.of(report.ratios())).contains(">Speed (more is better)<");
+    }
+
+    @Test
+    void thePlotMakesRoomForItsLongestLabel() {
+        String name = "n".repeat(100);
+
+        assertThat(Plot.of(List.of(new Ratio("CPU", 1, null, false), new Ratio(name, 1, null, false))))
+                .contains("<text x='692' y='62' text-anchor='end'>" + name);
     }
 
     @Test
