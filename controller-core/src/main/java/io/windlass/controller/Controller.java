@@ -226,13 +226,20 @@ public final class Controller {
     }
 
     /** Starts the workers, and enqueues every object, since events were ignored while the controller was stopped. */
-    void start(Fence fence, boolean withWorkers) {
+    void start(Fence fence, int mostWorkers) {
         term = fence;
         served = servedKinds();
         cleanups.termBegan();
         triggers.wakeAll();
         polls.start();
-        workers.limitTo(withWorkers ? definition.workers() : 0);
+        limitWorkers(mostWorkers);
+    }
+
+    /** Runs the declared number of workers, or this many if that is fewer. A stopped controller runs none. */
+    void limitWorkers(int mostWorkers) {
+        if (isRunning()) {
+            workers.limitTo(Math.min(mostWorkers, definition.workers()));
+        }
     }
 
     /** Enqueues the keys that waited for a namespace, and every key if an optional kind has come or gone. */

@@ -28,6 +28,12 @@ final class Supervisor implements Leadership.Listener {
 
     private static final Duration FIRST_ATTEMPT_PATIENCE = Duration.ofSeconds(1);
 
+    /**
+     * How long each controller has one worker after a standby takes over. Its first pass finds little to do, so it is
+     * bound by the CPU, and with all workers it would crowd out the changes that waited for a leader.
+     */
+    private static final Duration SLOW_START = Duration.ofMillis(500);
+
     private final Services services;
     private final List<Controller> controllers;
     private final Duration startTimeout;
@@ -43,6 +49,7 @@ final class Supervisor implements Leadership.Listener {
     private volatile @Nullable Fence term;
     private boolean cachesStarted;
     private int terms;
+    private boolean startsSlowly;
     private boolean stopping;
     private boolean awaitsRights;
 
@@ -120,6 +127,10 @@ final class Supervisor implements Leadership.Listener {
         controllers.forEach(Controller::stop);
         term = services.keeps(Safeguard.FENCE) ? fence : Fence.OPEN;
         int mine = ++terms;
+        startsSlowly = cachesStarted;
+        if (startsSlowly) {
+            services.scheduler().schedule(SLOW_START, () -> endSlowStart(mine));
+        }
         if (services.keeps(Safeguard.CATCH_UP)) {
             // A cache that starts later takes a list that is newer than the last leader's writes.
             for (Informer informer : Iterables.filter(informers(), Informer::hasStarted)) {
@@ -177,6 +188,20 @@ final class Supervisor implements Leadership.Listener {
         }
     }
 
+    private synchronized void endSlowStart(int inTerm) {
+        if (inTerm == terms) {
+            startsSlowly = false;
+            controllers.forEach(controller -> controller.limitWorkers(mostWorkers()));
+        }
+    }
+
+    private int mostWorkers() {
+        if (!withWorkers) {
+            return 0;
+        }
+        return startsSlowly ? 1 : Integer.MAX_VALUE;
+    }
+
     private synchronized void cacheChanged(Informer informer) {
         informer.death()
                 .ifPresent(error -> fail.accept(new ManagerException(
@@ -231,7 +256,7 @@ final class Supervisor implements Leadership.Listener {
                     LOG.info("{} starts", controller.name());
                     // Also compares with this.term, so that handOver() fences a reconcile that outlasts the drain
                     // timeout.
-                    controller.start(() -> current.equals(term) && current.permitsWrites(), withWorkers);
+                    controller.start(() -> current.equals(term) && current.permitsWrites(), mostWorkers());
                 }
             } else if (controller.isRunning()) {
                 LOG.info("{} stops", controller.name());
